@@ -1,0 +1,392 @@
+//! Changes to the text of a settings file that leave everything else as it was written.
+//!
+//! Edits are spliced in at the positions of the syntax tree. The parser's own editing tree would delete
+//! the comments beside a removed entry.
+
+use std::collections::{HashMap, HashSet};
+
+use jsonc_parser::ast::{Array, Object, Value};
+use jsonc_parser::common::{Range, Ranged};
+use jsonc_parser::tokens::Token;
+use jsonc_parser::{Scanner, ScannerOptions};
+use serde::{Deserialize, Serialize};
+
+use super::parse::{ADDITIONAL_ROOTS, DISABLED, ENABLED, SKILLS, SyntaxError, syntax_tree};
+use crate::model::name;
+
+const BLANKS: [char; 2] = [' ', '\t'];
+const BREAKS: [char; 2] = ['\r', '\n'];
+
+/// Which of one scope's `enabled` and `disabled` lists holds a name; `default` is neither.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "lowercase")]
+pub enum Switch {
+    Enabled,
+    Disabled,
+    Default,
+}
+
+/// `text` with each name in the list of its switch alone. The last switch for a name wins.
+pub fn set_skills(text: &str, switches: &[(&str, Switch)]) -> Result<String, SyntaxError> {
+    let wanted: HashMap<_, _> = switches.iter().map(|&(entry, switch)| (name::key(entry), switch)).collect();
+    let mut text = text.to_owned();
+    for (key, switch) in [(DISABLED, Switch::Disabled), (ENABLED, Switch::Enabled)] {
+        let list = find_list(&text, key)?;
+        let entries = list.iter().flat_map(|list| &list.elements).filter_map(Value::as_string_lit);
+        let mut listed: HashSet<_> = entries.map(|entry| name::key(&entry.value)).collect();
+        let missing: Vec<_> = switches
+            .iter()
+            .filter(|(entry, _)| wanted[&name::key(entry)] == switch && listed.insert(name::key(entry)))
+            .map(|(entry, _)| serde_json::Value::from(entry.trim()).to_string())
+            .collect();
+
+        // Adding comes first, so that new entries copy the layout of those about to go.
+        if !missing.is_empty() {
+            text = match &list {
+                Some(list) => append(&text, list.range, list.elements.last().map(Ranged::range), &missing),
+                None => add_setting(&text, key, &format!("[{}]", missing.join(", ")))?,
+            };
+        }
+        if let Some(list) = find_list(&text, key)? {
+            let is_unwanted = |entry: &str| wanted.get(&name::key(entry)).is_some_and(|&to| to != switch);
+            text = remove_entries(&text, &list, is_unwanted);
+        }
+    }
+    Ok(text)
+}
+
+/// `text` with `skills.additionalRoots` set. Absent already means `true`.
+pub fn set_additional_roots(text: &str, enabled: bool) -> Result<String, SyntaxError> {
+    match find(text, &[SKILLS, ADDITIONAL_ROOTS])? {
+        Some(value) => Ok(format!("{}{enabled}{}", &text[..value.start()], &text[value.end()..])),
+        None if enabled => Ok(text.to_owned()),
+        None => add_setting(text, ADDITIONAL_ROOTS, "false"),
+    }
+}
+
+fn find<'a>(text: &'a str, path: &[&str]) -> Result<Option<Value<'a>>, SyntaxError> {
+    let mut found = syntax_tree(text)?;
+    for key in path {
+        let Some(parent) = found else { break };
+        found = into_object(parent)?.take(key).map(|property| property.value);
+    }
+    Ok(found)
+}
+
+fn find_list<'a>(text: &'a str, key: &str) -> Result<Option<Array<'a>>, SyntaxError> {
+    match find(text, &[SKILLS, key])? {
+        Some(Value::Array(list)) => Ok(Some(list)),
+        Some(other) => Err(SyntaxError { message: "expected a list".into(), offset: other.start() }),
+        None => Ok(None),
+    }
+}
+
+fn into_object(value: Value<'_>) -> Result<Object<'_>, SyntaxError> {
+    match value {
+        Value::Object(object) => Ok(object),
+        other => Err(SyntaxError { message: "expected an object".into(), offset: other.start() }),
+    }
+}
+
+/// Adds `key` under `skills`, first making the root object and `skills` where they are missing.
+fn add_setting(text: &str, key: &str, json: &str) -> Result<String, SyntaxError> {
+    let Some(root) = syntax_tree(text)? else {
+        let newline = newline(text);
+        let gap = if text.is_empty() || text.ends_with(BREAKS) { "" } else { newline };
+        return add_setting(&format!("{text}{gap}{{}}{newline}"), key, json);
+    };
+    let mut root = into_object(root)?;
+    let is_one_line = !root.properties.is_empty() && !root.text(text).contains(BREAKS);
+    match root.take(SKILLS) {
+        Some(skills) => Ok(add_property(text, &into_object(skills.value)?, key, json, is_one_line)),
+        None => add_setting(&add_property(text, &root, SKILLS, "{}", is_one_line), key, json),
+    }
+}
+
+fn add_property(text: &str, object: &Object, key: &str, json: &str, is_one_line: bool) -> String {
+    let property = [format!("\"{key}\": {json}")];
+    let last = object.properties.last().map(Ranged::range);
+    if is_one_line || last.is_some() || object.text(text).contains(BREAKS) {
+        return append(text, object.range, last, &property);
+    }
+    // An empty object opens up: its closing brace moves to a line of its own.
+    let (before, after) = text.split_at(object.end() - 1);
+    let head = [before.trim_end_matches(BLANKS), newline(text), indent_at(text, object.start())].concat();
+    append(&format!("{head}{after}"), Range::new(object.start(), head.len() + 1), None, &property)
+}
+
+/// Adds `items` to an object or list, behind its `last` item and the comments that follow it.
+fn append(text: &str, container: Range, last: Option<Range>, items: &[String]) -> String {
+    let closer = container.end - 1;
+    let end = text[..closer].trim_end_matches(BLANKS).len();
+    let has_trailing_comma = last.is_some_and(|last| comma_after(text, last.end).is_some());
+    let trailing_comma = if has_trailing_comma { "," } else { "" };
+
+    let mut edited = text[..end].to_owned();
+    let addition = if edited.ends_with(BREAKS) {
+        let indent = match last.filter(|last| text[container.start..last.start].contains(BREAKS)) {
+            Some(last) => indent_at(text, last.start).to_owned(),
+            None => [indent_at(text, closer), indent_unit(text)].concat(),
+        };
+        let newline = newline(text);
+        format!("{indent}{}{trailing_comma}{newline}", items.join(&format!(",{newline}{indent}")))
+    } else {
+        let gap = if end == container.start + 1 { "" } else { " " };
+        format!("{gap}{}{trailing_comma}", items.join(", "))
+    };
+    if let Some(last) = last.filter(|_| !has_trailing_comma) {
+        edited.insert(last.end, ',');
+    }
+    edited + &addition + &text[end..]
+}
+
+/// Cuts entries and their commas out of `list` in one pass, leaving every comment.
+fn remove_entries(text: &str, list: &Array, is_unwanted: impl Fn(&str) -> bool) -> String {
+    let goes = |element: &Value| element.as_string_lit().is_some_and(|entry| is_unwanted(&entry.value));
+    let has_trailing_comma = list.elements.last().is_some_and(|last| comma_after(text, last.end()).is_some());
+    let last_kept = list.elements.iter().rposition(|element| !goes(element));
+
+    let mut cutter = Cutter { text, kept: String::with_capacity(text.len()), position: 0 };
+    for (index, element) in list.elements.iter().enumerate() {
+        let comma = comma_after(text, element.end());
+        if goes(element) {
+            cutter.cut_with_space(element.range());
+            if let Some(comma) = comma {
+                cutter.cut_with_space(comma);
+            }
+        } else if let Some(comma) = comma.filter(|_| Some(index) == last_kept && !has_trailing_comma) {
+            cutter.cut(comma);
+        }
+    }
+    cutter.kept + &text[cutter.position..]
+}
+
+/// Copies `text` up to `position` into `kept`, but for the ranges that are cut, in order.
+struct Cutter<'a> {
+    text: &'a str,
+    kept: String,
+    position: usize,
+}
+
+impl Cutter<'_> {
+    fn cut(&mut self, range: Range) {
+        self.kept += &self.text[self.position..range.start];
+        self.position = range.end;
+    }
+
+    /// Also cuts the blanks on one side of `range`, or its line if nothing else is on it.
+    fn cut_with_space(&mut self, range: Range) {
+        self.cut(range);
+        let mut rest = self.text[range.end..].trim_start_matches(BLANKS);
+        if rest.starts_with(BREAKS) {
+            self.kept.truncate(self.kept.trim_end_matches(BLANKS).len());
+            if self.kept.ends_with(BREAKS) {
+                rest = rest.strip_prefix("\r\n").unwrap_or(&rest[1..]);
+            }
+        } else if rest.starts_with(']') && !self.kept.trim_end_matches(BLANKS).ends_with(BREAKS) {
+            self.kept.truncate(self.kept.trim_end_matches(BLANKS).len());
+            rest = &self.text[range.end..];
+        }
+        self.position = self.text.len() - rest.len();
+    }
+}
+
+/// The comma that follows the value ending at `offset`, perhaps behind comments.
+fn comma_after(text: &str, offset: usize) -> Option<Range> {
+    let mut scanner = Scanner::new(&text[offset..], &ScannerOptions::default());
+    loop {
+        match scanner.scan().ok()?? {
+            Token::CommentLine(_) | Token::CommentBlock(_) => {}
+            Token::Comma => {
+                return Some(Range::new(offset + scanner.token_start(), offset + scanner.token_end()));
+            }
+            _ => return None,
+        }
+    }
+}
+
+fn newline(text: &str) -> &'static str {
+    if text.split_once('\n').is_some_and(|(line, _)| line.ends_with('\r')) { "\r\n" } else { "\n" }
+}
+
+/// The indentation of the line that holds `offset`.
+fn indent_at(text: &str, offset: usize) -> &str {
+    leading_blanks(&text[text[..offset].rfind(BREAKS).map_or(0, |index| index + 1)..])
+}
+
+/// One level of indentation: that of the first indented key.
+fn indent_unit(text: &str) -> &str {
+    let keys = text.lines().filter(|line| line.trim_start_matches(BLANKS).starts_with('"'));
+    keys.map(leading_blanks).find(|indent| !indent.is_empty()).unwrap_or("  ")
+}
+
+fn leading_blanks(line: &str) -> &str {
+    &line[..line.len() - line.trim_start_matches(BLANKS).len()]
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+    use proptest::sample::select;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+    use crate::settings::parse::{SkillSettings, parse};
+
+    #[track_caller]
+    fn assert_list_edit(before: &str, switches: &[(&str, Switch)], after: &str) {
+        for newline in ["\n", "\r\n"] {
+            let file =
+                |list| format!("{{\n\t\"skills\": {{\"disabled\": {list}}}\n}}").replace('\n', newline);
+            assert_eq!(set_skills(&file(before), switches).unwrap(), file(after));
+        }
+    }
+
+    #[test]
+    fn a_file_without_settings_gets_a_tidy_object() {
+        let tidy = "{\n  \"skills\": {\n    \"disabled\": [\"a\"],\n    \"enabled\": [\"b\"]\n  }\n}\n";
+        let switches = [("a", Switch::Disabled), (" b ", Switch::Enabled)];
+        assert_eq!(set_skills("", &switches).unwrap(), tidy);
+        assert_eq!(set_skills("{ }\n", &switches).unwrap(), tidy);
+        assert_eq!(set_skills("// note", &switches).unwrap(), format!("// note\n{tidy}"));
+    }
+
+    #[test]
+    fn a_new_key_follows_the_layout_of_the_file() {
+        assert_eq!(
+            set_additional_roots("{\r\n\t\"a\": 1 // one\r\n}", false).unwrap(),
+            "{\r\n\t\"a\": 1, // one\r\n\t\"skills\": {\r\n\t\t\"additionalRoots\": false\r\n\t}\r\n}"
+        );
+        let one_line = set_additional_roots(r#"{"a": 1}"#, false).unwrap();
+        assert_eq!(one_line, r#"{"a": 1, "skills": {"additionalRoots": false}}"#);
+        assert_eq!(set_additional_roots(&one_line, true).unwrap(), one_line.replace("false", "true"));
+    }
+
+    #[test]
+    fn a_new_entry_follows_the_layout_of_its_list() {
+        let add = [("b", Switch::Disabled)];
+        assert_list_edit("[]", &add, r#"["b"]"#);
+        assert_list_edit(r#"[ "a" /* why */ ]"#, &add, r#"[ "a", /* why */ "b" ]"#);
+        assert_list_edit("[\n   \"a\", // why\n\t]", &add, "[\n   \"a\", // why\n   \"b\",\n\t]");
+        assert_list_edit("[ // none\n\t]", &add, "[ // none\n\t\t\"b\"\n\t]");
+    }
+
+    #[test]
+    fn removing_takes_every_spelling_and_leaves_the_comments() {
+        let remove = [("b", Switch::Default)];
+        assert_list_edit(r#"["B", "a", " b", "/b"]"#, &remove, r#"["a", "/b"]"#);
+        assert_list_edit(r#"[ "a", "b", "\u0062" ]"#, &remove, r#"[ "a" ]"#);
+        assert_list_edit("[\n  \"b\",\n  \"a\",\n  \"b\"\n]", &remove, "[\n  \"a\"\n]");
+        assert_list_edit("[\n  \"a\", // one\n  \"b\" // two\n]", &remove, "[\n  \"a\" // one\n  // two\n]");
+    }
+
+    #[test]
+    fn a_no_op_changes_nothing() {
+        for text in ["", "// note", "{ }", r#"{"skills": {"enabled": []}}"#] {
+            assert_eq!(set_skills(text, &[("a", Switch::Default)]).unwrap(), text);
+            assert_eq!(set_additional_roots(text, true).unwrap(), text);
+        }
+        assert_list_edit(r#"["A" , ]"#, &[("a", Switch::Disabled)], r#"["A" , ]"#);
+    }
+
+    #[test]
+    fn a_text_of_the_wrong_shape_is_refused() {
+        for text in ["{", "[]", r#"{"skills": 1}"#, r#"{"skills": {"enabled": 1}}"#] {
+            assert!(set_skills(text, &[("a", Switch::Disabled)]).is_err(), "{text}");
+        }
+    }
+
+    fn entry() -> impl Strategy<Value = &'static str> {
+        select(&["a", "A", " a ", "/a", "x:a", "b", "É", "é", "q\"],"][..])
+    }
+
+    fn switches() -> impl Strategy<Value = Vec<(&'static str, Switch)>> {
+        vec((entry(), select(&[Switch::Enabled, Switch::Disabled, Switch::Default][..])), 0..5)
+    }
+
+    /// Items between brackets, with a `~` wherever blanks or comments may stand.
+    fn container(brackets: [char; 2], items: &[String], trailing_comma: bool) -> String {
+        let comma = if trailing_comma && !items.is_empty() { "~," } else { "" };
+        format!("{}~{}{comma}~{}", brackets[0], items.join("~,~"), brackets[1])
+    }
+
+    fn list(key: &'static str) -> impl Strategy<Value = Option<String>> {
+        let entries = vec(entry().prop_map(|entry| format!("{entry:?}")), 0..5);
+        proptest::option::of((entries, any::<bool>()).prop_map(move |(entries, comma)| {
+            format!("\"{key}\"~:~{}", container(['[', ']'], &entries, comma))
+        }))
+    }
+
+    prop_compose! {
+        fn file()(
+            lists in [list("enabled"), list("defaultDisabled"), list("disabled")],
+            [has_root, has_skills] in [prop::bool::weighted(0.9), prop::bool::weighted(0.9)],
+            [has_other, comma, crlf] in any::<[bool; 3]>(),
+            gaps in vec(select(&["", "", " ", "\n", "\n\t", "/*#,]*/", " // #\"a\", \n  "][..]), 1..40),
+        ) -> String {
+            let lists: Vec<_> = lists.into_iter().flatten().collect();
+            let skills = has_skills.then(|| format!("\"skills\":~{}", container(['{', '}'], &lists, comma)));
+            let other = has_other.then(|| r#""other": {"disabled": ["a"]}"#.to_owned());
+            let members: Vec<_> = skills.into_iter().chain(other).collect();
+            let root = if has_root { container(['{', '}'], &members, comma) } else { String::new() };
+            let text: String = format!("~{root}")
+                .split('~')
+                .zip(gaps.iter().cycle().enumerate())
+                .map(|(token, (index, gap))| token.to_owned() + &gap.replace('#', &index.to_string()))
+                .collect();
+            if crlf { text.replace('\n', "\r\n") } else { text }
+        }
+    }
+
+    fn settings(text: &str) -> SkillSettings {
+        parse(text, false).settings.unwrap_or_else(|| panic!("unreadable: {text}"))
+    }
+
+    /// The comments of `text` and its unrelated key.
+    fn untouched(text: &str) -> (Vec<Token<'_>>, Option<&str>) {
+        let mut scanner = Scanner::new(text, &ScannerOptions::default());
+        let comments = std::iter::from_fn(|| scanner.scan().unwrap())
+            .filter(|token| matches!(token, Token::CommentLine(_) | Token::CommentBlock(_)));
+        (comments.collect(), find(text, &["other"]).unwrap().map(|other| other.text(text)))
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn switching_skills_changes_only_their_entries(text in file(), switches in switches()) {
+            let mut expected = settings(&text);
+            let lists = [(&mut expected.enabled, Switch::Enabled), (&mut expected.disabled, Switch::Disabled)];
+            for (list, own) in lists {
+                for (entry, _) in &switches {
+                    let is_same = |other: &str| name::key(other) == name::key(entry);
+                    if switches.iter().rfind(|(other, _)| is_same(other)).unwrap().1 != own {
+                        list.retain(|other| !is_same(other));
+                    } else if !list.iter().any(|other| is_same(other)) {
+                        list.push(entry.trim().to_owned());
+                    }
+                }
+            }
+            let edited = set_skills(&text, &switches).unwrap();
+            prop_assert_eq!(settings(&edited), expected);
+            prop_assert_eq!(untouched(&edited), untouched(&text));
+            prop_assert_eq!(&set_skills(&edited, &switches).unwrap(), &edited);
+            prop_assert!(!text.contains('\r') || !edited.replace("\r\n", "").contains(BREAKS));
+        }
+
+        #[test]
+        fn switching_roots_off_changes_only_that_key(text in file()) {
+            let edited = set_additional_roots(&text, false).unwrap();
+            let expected = SkillSettings { additional_roots: Some(false), ..settings(&text) };
+            prop_assert_eq!(settings(&edited), expected);
+            prop_assert_eq!(untouched(&edited), untouched(&text));
+            prop_assert_eq!(&set_additional_roots(&edited, false).unwrap(), &edited);
+        }
+    }
+}
