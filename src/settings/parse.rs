@@ -26,7 +26,7 @@ pub(super) const KEYS: [&str; 7] =
 
 /// Finding a line number costs a pass over the text, so a file cannot have a warning for every key.
 const MAX_UNKNOWN_KEYS: usize = 20;
-const MAX_QUOTED_CHARS: usize = 80;
+const MAX_SHOWN_KEY_BYTES: usize = 80;
 
 /// Which skills are on, and where skills are looked for. A list entry is a name (`pdf`), a qualified name
 /// (`suite:pdf`) or an exact reference (`/pdf`).
@@ -222,7 +222,7 @@ fn unknown_key(property: &ObjectProp, present: &HashSet<&str>) -> Finding {
 }
 
 fn nearest_key(key: &str) -> Option<&'static str> {
-    let key = key.to_lowercase();
+    let key = clipped(key).to_lowercase();
     KEYS.into_iter()
         .map(|known| (strsim::osa_distance(&key, &known.to_lowercase()), known))
         .filter(|(distance, known)| *distance <= known.len() / 3)
@@ -232,7 +232,11 @@ fn nearest_key(key: &str) -> Option<&'static str> {
 
 /// A key from the file, short and escaped enough for a one-line message.
 fn quoted(key: &str) -> String {
-    format!("{:?}", key.chars().take(MAX_QUOTED_CHARS).collect::<String>())
+    format!("{:?}", clipped(key))
+}
+
+fn clipped(key: &str) -> &str {
+    &key[..key.floor_char_boundary(MAX_SHOWN_KEY_BYTES)]
 }
 
 fn duplicate(property: &ObjectProp) -> Finding {
