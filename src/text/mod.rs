@@ -1,0 +1,17 @@
+//! Pure text logic: finding references, filling in arguments, what the model is shown, and search.
+
+pub mod arguments;
+pub mod listing;
+pub mod mentions;
+pub mod plain;
+pub mod search;
+pub mod utf16;
+pub mod wrapper;
+
+mod code;
+mod script;
+mod terms;
+mod words;
+
+#[cfg(test)]
+mod testing;
