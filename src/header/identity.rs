@@ -1,0 +1,161 @@
+//! A skill's name and description: as declared, or else from its folder and its body.
+
+use super::document::Document;
+use super::fields::Text;
+use super::keys::Key;
+use super::lines::{self, BLANKS};
+use super::report::{self, excerpt};
+use super::yaml::Style;
+use crate::model::name;
+use crate::model::problem::{Finding, ProblemCode};
+
+// The limits of the Agent Skills specification.
+const STANDARD_NAME_CHARS: usize = 64;
+const STANDARD_DESCRIPTION_CHARS: usize = 1024;
+
+const NAME_RULE: &str =
+    "1 to 256 letters, digits, `_`, `.` and `-` that begin and end with a letter, digit or `_`";
+
+/// The name to load the skill under. Adds an error if there is none.
+pub fn name(
+    document: &Document,
+    declared: Option<Text>,
+    folder: &str,
+    findings: &mut Vec<Finding>,
+) -> String {
+    let span =
+        declared.as_ref().map_or(document.layout.first_line.clone(), |it| it.inner_span(document.text));
+    let folder = folder.trim();
+    let use_folder = || {
+        name::is_valid(folder)
+            .then(|| report::suggestion("Use the folder's name", span.clone(), folder.to_owned()))
+    };
+    let name = match declared.map(|declared| declared.value) {
+        Some(declared) if name::is_valid(&declared) => {
+            if declared != folder && name::key(&declared) != name::key(folder) {
+                let message = format!(
+                    "The name {} differs from the folder's name {}, which other tools may use or require. \
+                     Rename one of them.",
+                    excerpt(&declared),
+                    excerpt(folder)
+                );
+                let mismatch = report::warning(ProblemCode::NameMismatch, span.clone(), message);
+                findings.push(Finding { fix: use_folder(), ..mismatch });
+            }
+            declared
+        }
+        declared if !name::is_valid(folder) => {
+            let code = if declared.is_some() { ProblemCode::InvalidName } else { ProblemCode::MissingName };
+            let message = format!(
+                "The skill has no usable name, and the folder's name {} cannot be one. Set `name` \
+                 to {NAME_RULE}.",
+                excerpt(folder)
+            );
+            findings.push(report::error(code, span, message));
+            return String::new();
+        }
+        Some(declared) => {
+            let message = format!(
+                "{} cannot be typed as a reference, so the folder's name is used: /{folder}. Set `name` to \
+                 {NAME_RULE}.",
+                excerpt(&declared)
+            );
+            let invalid = report::warning(ProblemCode::InvalidName, span.clone(), message);
+            findings.push(Finding { fix: use_folder(), ..invalid });
+            folder.to_owned()
+        }
+        None => {
+            findings.extend(missing_name(document, folder));
+            folder.to_owned()
+        }
+    };
+    if !is_standard(&name) {
+        let message = format!(
+            "Other tools may refuse the name {}. Agent Skills allows up to {STANDARD_NAME_CHARS} lower-case \
+             letters, digits and single hyphens; rename the skill to fit.",
+            excerpt(&name)
+        );
+        findings.push(report::warning(ProblemCode::NonstandardName, span, message));
+    }
+    name
+}
+
+fn is_standard(name: &str) -> bool {
+    name.chars().all(|c| c == '-' || c.is_alphanumeric() && !c.is_uppercase())
+        && !name.contains("--")
+        && name.chars().count() <= STANDARD_NAME_CHARS
+}
+
+/// `None` without a header, where [`no_header`] says it all.
+fn missing_name(document: &Document, folder: &str) -> Option<Finding> {
+    let start = document.layout.header.as_ref()?.start;
+    let message = format!("The header has no name, so the folder's name is used. Add `name: {folder}`.");
+    let line = format!("name: {folder}{}", lines::ending(document.text));
+    // A new line suits only unindented fields, among which there is no empty `name` already.
+    let is_unindented = |at: usize| document.text[..at].ends_with(['\n', '\r']);
+    let fits =
+        document.entries.iter().all(|it| it.known != Some(Key::Name) && is_unindented(it.key.span.start));
+    Some(Finding {
+        fix: fits.then(|| report::suggestion("Add the name", start..start, line)),
+        ..report::warning(ProblemCode::MissingName, document.layout.first_line.clone(), message)
+    })
+}
+
+/// The description to load the skill with. Adds an error if there is none.
+pub fn description(document: &Document, declared: Option<Text>, findings: &mut Vec<Finding>) -> String {
+    let Some(declared) = declared else {
+        return description_from_body(document, findings);
+    };
+    findings.extend(cut_by_comment(document.text, &declared));
+    let length = declared.value.chars().count();
+    if length > STANDARD_DESCRIPTION_CHARS {
+        let message = format!(
+            "The description has {length} characters, and other tools may refuse more than \
+             {STANDARD_DESCRIPTION_CHARS}. Move the detail into the body."
+        );
+        findings.push(report::warning(ProblemCode::LongDescription, declared.span, message));
+    }
+    declared.value
+}
+
+fn cut_by_comment(text: &str, description: &Text) -> Option<Finding> {
+    let after = &text[description.span.end..];
+    if description.style != Style::Plain || !after.trim_start_matches(BLANKS).starts_with('#') {
+        return None;
+    }
+    let comment = lines::trim(text, lines::rest_of_line(text, description.span.end));
+    let whole = description.span.start..comment.end;
+    let fix = report::quoting(whole.clone(), &lines::fold(&text[whole]));
+    let message =
+        "YAML reads ` #` as the start of a comment, so the description ends here. Quote it to keep the rest.";
+    Some(Finding { fix: Some(fix), ..report::warning(ProblemCode::DescriptionCut, comment, message) })
+}
+
+fn description_from_body(document: &Document, findings: &mut Vec<Finding>) -> String {
+    let first_line = lines::from(document.text, document.layout.body_start)
+        .map(|line| line.text.trim_start().trim_start_matches('#').trim())
+        .find(|line| !line.is_empty());
+    let span = document.layout.first_line.clone();
+    if first_line.is_none() {
+        let message =
+            "The skill has neither a description nor a body. Add `description` and the instructions.";
+        findings.push(report::error(ProblemCode::MissingDescription, span, message));
+    } else if document.layout.header.is_some() {
+        let message = "The header has no description, so the body's first line is used. Add `description` to \
+                       tell the model when to choose this skill.";
+        findings.push(report::warning(ProblemCode::MissingDescription, span, message));
+    }
+    first_line.unwrap_or_default().to_owned()
+}
+
+/// The warning for a file that takes both its name and its description from elsewhere.
+pub fn no_header(document: &Document, name: &str, description: &str) -> Finding {
+    let end = lines::ending(document.text);
+    let header = format!("---{end}name: {name}{end}description: {}{end}---{end}", report::quote(description));
+    let message = "The file has no header, so the folder's name and the first line stand in for one. Add a \
+                   header with `name` and `description`.";
+    Finding {
+        fix: Some(report::suggestion("Add a header", 0..0, header)),
+        ..report::warning(ProblemCode::NoHeader, document.layout.first_line.clone(), message)
+    }
+}

@@ -1,0 +1,99 @@
+//! The keys that skillcar acts on, and the spellings that it takes for them.
+
+/// A header field, described for completion.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Field {
+    pub key: &'static str,
+    pub doc: &'static str,
+    /// The values to offer; empty when the value is free text.
+    pub values: &'static [&'static str],
+}
+
+pub const FIELDS: &[Field] = &[
+    free(Key::Name, "What follows the slash. Keep it the same as the folder's name."),
+    free(Key::Description, "What the skill does and when to use it. The model chooses skills by this text."),
+    free(Key::WhenToUse, "More about when the model should choose this skill."),
+    free(Key::ArgumentHint, "The arguments to show in completion, such as `\"[file] [format]\"`."),
+    free(Key::Arguments, "Names for the arguments, as a list or separated by spaces. Use them as `$name`."),
+    free(Key::Paths, "Globs. The model sees the skill only after a matching file is touched."),
+    Field {
+        values: &["false", "true"],
+        ..free(Key::UserInvocable, "`false` leaves the skill to the model.")
+    },
+    Field {
+        values: &["true", "false"],
+        ..free(Key::DisableModelInvocation, "`true` leaves the skill to the user.")
+    },
+];
+
+const fn free(key: Key, doc: &'static str) -> Field {
+    Field { key: key.spelling(), doc, values: &[] }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Key {
+    Name,
+    Description,
+    WhenToUse,
+    ArgumentHint,
+    Arguments,
+    Paths,
+    UserInvocable,
+    ModelInvocable,
+    DisableModelInvocation,
+}
+
+impl Key {
+    /// The key that `typed` stands for.
+    pub fn parse(typed: &str) -> Option<Self> {
+        const WORDS: [(&str, Key); 12] = [
+            ("name", Key::Name),
+            ("description", Key::Description),
+            ("whentouse", Key::WhenToUse),
+            ("argumenthint", Key::ArgumentHint),
+            ("arguments", Key::Arguments),
+            ("paths", Key::Paths),
+            ("userinvocable", Key::UserInvocable),
+            ("userinvokable", Key::UserInvocable),
+            ("modelinvocable", Key::ModelInvocable),
+            ("modelinvokable", Key::ModelInvocable),
+            ("disablemodelinvocation", Key::DisableModelInvocation),
+            ("disablemodelinvokation", Key::DisableModelInvocation),
+        ];
+        WORDS.iter().find(|(word, _)| spells(typed, word)).map(|&(_, key)| key)
+    }
+
+    /// The key of a line shaped like `key: value`, however it is indented, listed or quoted.
+    pub fn of_line(line: &str) -> Option<Self> {
+        let (typed, _) = line.split_once(':')?;
+        Self::parse(typed.trim_matches(|c: char| c.is_whitespace() || matches!(c, '-' | '"' | '\'')))
+    }
+
+    pub const fn spelling(self) -> &'static str {
+        match self {
+            Self::Name => "name",
+            Self::Description => "description",
+            Self::WhenToUse => "when_to_use",
+            Self::ArgumentHint => "argument-hint",
+            Self::Arguments => "arguments",
+            Self::Paths => "paths",
+            Self::UserInvocable => "user-invocable",
+            Self::ModelInvocable => "model-invocable",
+            Self::DisableModelInvocation => "disable-model-invocation",
+        }
+    }
+
+    /// Whether losing this key could offer the skill to someone that it is not meant for.
+    pub fn restricts(self) -> bool {
+        matches!(
+            self,
+            Self::Paths | Self::UserInvocable | Self::ModelInvocable | Self::DisableModelInvocation
+        )
+    }
+}
+
+/// Whether `typed` is the lower-case `word`, in any case and with any separators.
+pub fn spells(typed: &str, word: &str) -> bool {
+    let letters = typed.bytes().filter(|byte| !matches!(byte, b'-' | b'_' | b' '));
+    typed.len() >= word.len() && letters.map(|byte| byte.to_ascii_lowercase()).eq(word.bytes())
+}
