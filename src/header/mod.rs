@@ -33,7 +33,7 @@ use crate::model::problem::{Finding, Fix, Severity};
 pub struct Header {
     pub name: String,
     /// Trimmed, and never empty.
-    pub description: String,
+    pub description: std::sync::Arc<str>,
     pub when_to_use: Option<String>,
     pub argument_hint: Option<String>,
     /// The declared names.
@@ -78,7 +78,7 @@ pub fn read(text: &str, folder_name: &str) -> Reading {
     let policy = policy::declared(&document, findings);
     let header = Header {
         name: identity::name(&document, name, folder_name, findings),
-        description: identity::description(&document, description, findings),
+        description: identity::description(&document, description, findings).into(),
         when_to_use: fields::text(&document, Key::WhenToUse, findings).map(|text| text.value),
         argument_hint: fields::text(&document, Key::ArgumentHint, findings).map(|text| text.value),
         arguments: fields::arguments(&document, findings),

@@ -51,7 +51,7 @@ fn descriptions_are_read_as_their_authors_meant() {
     for (typed, description, expected) in cases {
         assert_eq!(
             loaded(&file(&format!("name: pdf\ndescription: {typed}")), expected).description,
-            *description
+            (*description).into()
         );
     }
 }

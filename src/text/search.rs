@@ -16,7 +16,7 @@ const MAX_QUERY_TERMS: usize = 128;
 /// Documents that one thread analyses with one cache of stems.
 const BATCH: usize = 1024;
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Document<'a> {
     pub namespace: Option<&'a str>,
     pub name: &'a str,

@@ -1,0 +1,589 @@
+// Generated from src/protocol by `UPDATE_GENERATED=1 cargo test --lib`. Do not edit.
+
+/**
+ * Recorded for the host to enforce.
+ */
+export type Access = "inherit" | "read-write" | "read-only";
+
+export type Activation = "enabled" | "disabled";
+
+export type ActivationChoice = "enabled" | "disabled" | "inherit";
+
+export type ActivationScope = "workspace" | "default";
+
+export type AddExtensionParams = { 
+/**
+ * Defaults to the session that `initialize` opened.
+ */
+session?: string, path: string, };
+
+export type AddRootParams = { 
+/**
+ * Defaults to the session that `initialize` opened.
+ */
+session?: string, path: string, access?: Access, alias?: string, aliasId?: string, };
+
+export type AdditionalRootsSet = { 
+/**
+ * What now holds, which another scope may keep false.
+ */
+additionalRoots: boolean, generation: number, 
+/**
+ * False for a no-op.
+ */
+changed: boolean, 
+/**
+ * The file that was written.
+ */
+file?: string, };
+
+/**
+ * Of a root or an extension. It is worked out on each use and never stored.
+ */
+export type Availability = "available" | "missing" | "redirected" | "invalid";
+
+/**
+ * Who asks for a skill: the person, or the model on its own.
+ */
+export type Caller = "user" | "model";
+
+export type Candidate = { reference?: string, path?: string, 
+/**
+ * Whether the user or the model can load it.
+ */
+usable: boolean, reason?: Reason, 
+/**
+ * Names what decided, and how to change it.
+ */
+detail: string, };
+
+export type CatalogChanged = { session: string, generation: number, causes: Array<Cause>, added: Array<string>, removed: Array<string>, updated: Array<string>, 
+/**
+ * Skills that this session loaded and can no longer use.
+ */
+revoked: Array<string>, truncated?: boolean, };
+
+export type Cause = "roots" | "settings" | "extensions" | "files" | "session";
+
+/**
+ * What every mutation reports.
+ */
+export type Change = { generation: number, 
+/**
+ * False for a no-op.
+ */
+changed: boolean, 
+/**
+ * The file that was written.
+ */
+file?: string, };
+
+export type CompleteParams = { 
+/**
+ * Defaults to the session that `initialize` opened.
+ */
+session?: string, text: string, 
+/**
+ * In UTF-16 units. Defaults to the end.
+ */
+offset?: number, limit?: number, };
+
+export type Completion = { id: string, reference: string, description: string, argumentHint?: string, insertText: string, };
+
+export type Completions = { generation: number, items: Array<Completion>, start?: number, end?: number, more: boolean, };
+
+export type Empty = Record<symbol, never>;
+
+export type ErrorCode = "invalid_params" | "invalid_alias_id" | "invalid_skill_states" | "unsupported_state_group" | "no_session" | "unknown_session" | "untrusted_workspace" | "workspace_missing" | "unknown_root" | "root_missing" | "root_is_origin" | "root_redirected" | "alias_id_taken" | "alias_id_in_use" | "unknown_extension" | "extension_exists" | "invalid_manifest" | "extension_changed" | "unknown_skill" | "unknown_operation" | "skill_unavailable" | "stale" | "settings_unreadable" | "storage_unavailable" | "storage_busy" | "write_failed" | "limit_exceeded";
+
+export type ErrorData = { code: ErrorCode, 
+/**
+ * Says what to do.
+ */
+message: string, 
+/**
+ * Set with `skill_unavailable`.
+ */
+reason?: Reason, 
+/**
+ * Set when the refusal is also on record as a failed operation.
+ */
+operationId?: string, };
+
+export type ExplainParams = { 
+/**
+ * Defaults to the session that `initialize` opened.
+ */
+session?: string, 
+/**
+ * A name, a reference or an id.
+ */
+name: string, };
+
+export type Explanation = { generation: number, candidates: Array<Candidate>, suggestions: Array<string>, };
+
+export type Extension = { id: string, name: string, version?: string, path: string, state: Availability, 
+/**
+ * Why it is not available.
+ */
+detail?: string, artifactGeneration: number, defaultActivation: Activation, workspaceActivation?: Activation, active: boolean, };
+
+export type ExtensionChanged = { extension: Extension, generation: number, 
+/**
+ * False for a no-op.
+ */
+changed: boolean, 
+/**
+ * The file that was written.
+ */
+file?: string, };
+
+export type ExtensionParams = { 
+/**
+ * Defaults to the session that `initialize` opened.
+ */
+session?: string, extension: string, };
+
+export type ExtensionRemoved = { 
+/**
+ * The workspaces whose overrides went with it.
+ */
+workspaces: Array<string>, generation: number, 
+/**
+ * False for a no-op.
+ */
+changed: boolean, 
+/**
+ * The file that was written.
+ */
+file?: string, };
+
+export type ExtensionStateUpdate = { skills: Array<SkillStateUpdate>, };
+
+export type Extensions = { generation: number, extensions: Array<Extension>, };
+
+/**
+ * `capabilities.experimental.skillcar`.
+ */
+export type Handshake = { protocol: number, 
+/**
+ * Differs for each process. Generations compare only within one.
+ */
+epoch: string, session?: string, features: Array<string>, };
+
+/**
+ * `initializationOptions`.
+ */
+export type InitializationOptions = { trusted?: boolean, 
+/**
+ * Bare names that the host keeps for commands of its own.
+ */
+reservedNames?: Array<string>, };
+
+export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
+
+export type ListParams = { 
+/**
+ * Defaults to the session that `initialize` opened.
+ */
+session?: string, 
+/**
+ * Adds the skills that are off or shadowed.
+ */
+all?: boolean, 
+/**
+ * A generation that the client holds.
+ */
+since?: number, };
+
+export type LoadParams = { 
+/**
+ * Defaults to the session that `initialize` opened.
+ */
+session?: string, 
+/**
+ * An id, or a reference with or without its slash.
+ */
+skill: string, caller: Caller, arguments?: string, 
+/**
+ * Passes the same checks, but gets no receipt and does not count as loaded.
+ */
+preview?: boolean, expectPath?: string, };
+
+export type LoadResult = { generation: number, skill: Loaded, receipt?: string, };
+
+export type Loaded = { id: string, reference: string, name: string, path: string, baseDir: string, role: Role, arguments: string, frontmatter: { [key in string]: JsonValue }, 
+/**
+ * Trimmed, with arguments filled in.
+ */
+body: string, 
+/**
+ * The body, wrapped for the model.
+ */
+content: string, 
+/**
+ * Relative to `baseDir`.
+ */
+resources: Array<string>, };
+
+export type Message = { 
+/**
+ * Only `"user"` messages are scanned.
+ */
+source: string, text: string, };
+
+export type MoveRootParams = { 
+/**
+ * Defaults to the session that `initialize` opened.
+ */
+session?: string, root: string, 
+/**
+ * Defaults to the end.
+ */
+before?: string, };
+
+export type OpenParams = { trusted: boolean, origin?: string, cwd?: string, };
+
+export type Opened = { session: string, workspace: string, generation: number, };
+
+export type Operation = { operationId: string, operation: OperationKind, status: OperationStatus, result?: OperationResult, warnings?: Array<string>, error?: ErrorData, };
+
+export type OperationAccepted = { accepted: boolean, operationId: string, };
+
+export type OperationFinished = { operationId: string, operation: OperationKind, status: OperationStatus, result?: OperationResult, warnings?: Array<string>, error?: ErrorData, generation: number, 
+/**
+ * False for a no-op.
+ */
+changed: boolean, 
+/**
+ * The file that was written.
+ */
+file?: string, };
+
+export type OperationKind = "set_extension_state";
+
+export type OperationParams = { 
+/**
+ * Defaults to the session that `initialize` opened.
+ */
+session?: string, operationId: string, };
+
+export type OperationResult = { status: ResultStatus, resourceStates: ResourceStates, };
+
+export type OperationStatus = "queued" | "running" | "succeeded" | "succeeded_with_warnings" | "failed";
+
+export type Problem = { severity: Severity, code: ProblemCode, message: string, path: string, 
+/**
+ * Counts from 1.
+ */
+line?: number, };
+
+/**
+ * Stable on the wire. `docs/problems.md` explains each.
+ */
+export type ProblemCode = "empty_file" | "no_header" | "unclosed_header" | "misplaced_header" | "header_too_large" | "invalid_yaml" | "unquoted_value" | "description_cut" | "duplicate_key" | "missing_name" | "invalid_name" | "name_mismatch" | "nonstandard_name" | "missing_description" | "long_description" | "invalid_field" | "invalid_policy" | "conflicting_policy" | "invalid_paths" | "not_text" | "file_too_large" | "not_a_file" | "unreadable" | "broken_link" | "link_loop" | "link_escapes" | "file_name_case" | "invalid_agent_policy" | "too_deep" | "too_many_folders" | "too_many_skills" | "shadowed" | "id_taken" | "root_unavailable" | "extension_unavailable" | "namespace_taken" | "state_unreadable" | "settings_unreadable" | "unknown_setting" | "ignored_setting";
+
+export type Prompt = { generation: number, text: string, digest: string, shortened: Array<string>, omitted: Array<string>, };
+
+export type PromptNames = "reference" | "id";
+
+export type PromptParams = { 
+/**
+ * Defaults to the session that `initialize` opened.
+ */
+session?: string, 
+/**
+ * In characters.
+ */
+budget?: number, names?: PromptNames, };
+
+export type Reason = "not_found" | "invalid_skill" | "shadowed" | "reserved" | "hard" | "default" | "inactive_extension" | "untrusted" | "settings_unreadable" | "root_off" | "roots_off" | "root_unavailable" | "not_user_invocable" | "not_model_invocable" | "path_gated" | "stale";
+
+export type Reference = { 
+/**
+ * An index into `messages`.
+ */
+message: number, start: number, end: number, reference: string, 
+/**
+ * Present if the skill was loaded.
+ */
+id?: string, reason?: Reason, suggestions?: Array<string>, };
+
+export type Resolution = { generation: number, references: Array<Reference>, skills: Array<Loaded>, receipt: string, };
+
+export type ResolveParams = { 
+/**
+ * Defaults to the session that `initialize` opened.
+ */
+session?: string, 
+/**
+ * This turn's messages only.
+ */
+messages: Array<Message>, };
+
+export type ResourceStates = { 
+/**
+ * In request order.
+ */
+skills: Array<SkillState>, };
+
+export type ResultStatus = "updated";
+
+/**
+ * A skill's content is always user context.
+ */
+export type Role = "user";
+
+/**
+ * Only an `invalid` root may lack `path`, `aliasId`, `access` or `skillsEnabled`.
+ */
+export type Root = { id: string, path?: string, alias?: string, aliasId?: string, access?: Access, skillsEnabled?: boolean, state: Availability, 
+/**
+ * Why it is not available.
+ */
+detail?: string, 
+/**
+ * Present if the root was scanned.
+ */
+skillCount?: number, };
+
+export type RootAdded = { root: Root, 
+/**
+ * Whether the path was already registered.
+ */
+revived: boolean, generation: number, 
+/**
+ * False for a no-op.
+ */
+changed: boolean, 
+/**
+ * The file that was written.
+ */
+file?: string, };
+
+export type RootParams = { 
+/**
+ * Defaults to the session that `initialize` opened.
+ */
+session?: string, root: string, };
+
+export type RootUpdated = { root: Root, generation: number, 
+/**
+ * False for a no-op.
+ */
+changed: boolean, 
+/**
+ * The file that was written.
+ */
+file?: string, };
+
+export type Roots = { generation: number, 
+/**
+ * The switch over all roots.
+ */
+additionalRoots: boolean, roots: Array<Root>, };
+
+export type RootsMoved = { roots: Array<Root>, generation: number, 
+/**
+ * False for a no-op.
+ */
+changed: boolean, 
+/**
+ * The file that was written.
+ */
+file?: string, };
+
+/**
+ * A settings file, in the order in which scopes are named as a lock.
+ */
+export type Scope = "system" | "user" | "systemDefaults" | "workspace";
+
+export type SearchParams = { 
+/**
+ * Defaults to the session that `initialize` opened.
+ */
+session?: string, query: string, caller?: Caller, limit?: number, };
+
+export type SearchResults = { generation: number, skills: Array<Skill>, };
+
+export type SessionParams = { 
+/**
+ * Defaults to the session that `initialize` opened.
+ */
+session?: string, };
+
+export type SetActivationParams = { 
+/**
+ * Defaults to the session that `initialize` opened.
+ */
+session?: string, extension: string, state: ActivationChoice, scope?: ActivationScope, };
+
+export type SetAdditionalRootsParams = { 
+/**
+ * Defaults to the session that `initialize` opened.
+ */
+session?: string, enabled: boolean, };
+
+export type SetSkillsParams = { 
+/**
+ * Defaults to the session that `initialize` opened.
+ */
+session?: string, skills: Array<SkillSwitch>, scope?: WritableScope, };
+
+export type SetStateParams = { 
+/**
+ * Defaults to the session that `initialize` opened.
+ */
+session?: string, extension: string, update: ExtensionStateUpdate, ifArtifactGeneration?: number, 
+/**
+ * With false, the reply is only an operation id.
+ */
+wait?: boolean, };
+
+export type SetStateResult = OperationFinished | OperationAccepted;
+
+export type Severity = "error" | "warning";
+
+export type Skill = { id: string, reference: string, name: string, description: string, path: string, source: SkillSource, userInvocable: boolean, modelInvocable: boolean, enabled: boolean, disabledReason?: Reason, lockedScope?: Scope, 
+/**
+ * The path of the skill that holds this name.
+ */
+shadowedBy?: string, argumentHint?: string, paths?: Array<string>, 
+/**
+ * True while the host keeps this name for a command of its own.
+ */
+reserved?: boolean, 
+/**
+ * True while `paths` hides the skill from the model.
+ */
+pathGated?: boolean, };
+
+export type SkillList = { generation: number, skills: Array<Skill>, 
+/**
+ * Left out of a partial list when they have not changed.
+ */
+problems?: Array<Problem>, partial?: boolean, removed?: Array<string>, };
+
+export type SkillSource = { kind: SourceKind, 
+/**
+ * The id of the root or extension.
+ */
+id?: string, };
+
+export type SkillState = { name: string, defaultEnabled: boolean, workspaceEnabled: boolean | null, effectiveEnabled: boolean, disabledReason?: Reason, lockedScope?: Scope, };
+
+export type SkillStateUpdate = { name: string, state: Activation, };
+
+export type SkillSwitch = { 
+/**
+ * `pdf` (any source), `suite:pdf`, or an exact reference such as `/pdf`.
+ */
+name: string, state: Switch, };
+
+export type SkillsSet = { skills: Array<SwitchOutcome>, generation: number, 
+/**
+ * False for a no-op.
+ */
+changed: boolean, 
+/**
+ * The file that was written.
+ */
+file?: string, };
+
+export type SourceKind = "project" | "user" | "root" | "extension";
+
+export type Status = { version: string, epoch: string, sessions: number, watch: WatchStatus, };
+
+/**
+ * Which of one scope's `enabled` and `disabled` lists holds a name; `default` is neither.
+ */
+export type Switch = "enabled" | "disabled" | "default";
+
+export type SwitchMatch = { reference: string, enabled: boolean, disabledReason?: Reason, lockedScope?: Scope, };
+
+export type SwitchOutcome = { name: string, matches: Array<SwitchMatch>, };
+
+export type UpdateExtensionParams = { 
+/**
+ * Defaults to the session that `initialize` opened.
+ */
+session?: string, extension: string, path?: string, };
+
+export type UpdateRootParams = { 
+/**
+ * Defaults to the session that `initialize` opened.
+ */
+session?: string, root: string, access?: Access, 
+/**
+ * An empty one clears it.
+ */
+alias?: string, aliasId?: string, skillsEnabled?: boolean, };
+
+export type UpdateSessionParams = { 
+/**
+ * Defaults to the session that `initialize` opened.
+ */
+session?: string, cwd?: string, trusted?: boolean, 
+/**
+ * Files that the agent has worked on, which wake skills that have `paths`.
+ */
+touchedPaths?: Array<string>, };
+
+export type Verdict = { generation: number, valid: boolean, reason?: Reason, };
+
+export type VerifyParams = { 
+/**
+ * Defaults to the session that `initialize` opened.
+ */
+session?: string, receipt: string, };
+
+export type WatchMode = "events" | "poll";
+
+export type WatchStatus = { mode: WatchMode, 
+/**
+ * Roots that have watches.
+ */
+roots: number, watches: number, 
+/**
+ * Roots past the watch budget, which are polled.
+ */
+polledRoots: number, 
+/**
+ * Why everything is polled.
+ */
+detail?: string, };
+
+export type WorkspaceExtensionState = { v: number, generation: number, workspace: string, extensionId: string, name: string, skills: Array<SkillState>, };
+
+export type WritableScope = "workspace" | "user";
+
+export interface Methods {
+  "server/status": { params: Empty; result: Status };
+  "session/open": { params: OpenParams; result: Opened };
+  "session/update": { params: UpdateSessionParams; result: Change };
+  "session/close": { params: SessionParams; result: Empty };
+  "catalog/list": { params: ListParams; result: SkillList };
+  "catalog/complete": { params: CompleteParams; result: Completions };
+  "catalog/prompt": { params: PromptParams; result: Prompt };
+  "catalog/search": { params: SearchParams; result: SearchResults };
+  "catalog/explain": { params: ExplainParams; result: Explanation };
+  "invocation/resolve": { params: ResolveParams; result: Resolution };
+  "invocation/load": { params: LoadParams; result: LoadResult };
+  "invocation/verify": { params: VerifyParams; result: Verdict };
+  "root/list": { params: SessionParams; result: Roots };
+  "root/add": { params: AddRootParams; result: RootAdded };
+  "root/update": { params: UpdateRootParams; result: RootUpdated };
+  "root/move": { params: MoveRootParams; result: RootsMoved };
+  "root/remove": { params: RootParams; result: Change };
+  "extension/list": { params: SessionParams; result: Extensions };
+  "extension/add": { params: AddExtensionParams; result: ExtensionChanged };
+  "extension/update": { params: UpdateExtensionParams; result: ExtensionChanged };
+  "extension/remove": { params: ExtensionParams; result: ExtensionRemoved };
+  "extension/setActivation": { params: SetActivationParams; result: ExtensionChanged };
+  "extension/getState": { params: ExtensionParams; result: WorkspaceExtensionState };
+  "extension/setState": { params: SetStateParams; result: SetStateResult };
+  "extension/clearState": { params: ExtensionParams; result: Change };
+  "operation/get": { params: OperationParams; result: Operation };
+  "settings/setSkills": { params: SetSkillsParams; result: SkillsSet };
+  "settings/setAdditionalRoots": { params: SetAdditionalRootsParams; result: AdditionalRootsSet };
+}

@@ -1,0 +1,62 @@
+//! Where paths really lead.
+
+use std::io;
+use std::path::{Component, Path, PathBuf};
+
+use crate::model::root::Availability;
+
+/// As many links as Linux follows in one path.
+const MAX_LINKS: usize = 40;
+
+pub fn real_path(path: &Path) -> io::Result<PathBuf> {
+    dunce::canonicalize(path)
+}
+
+pub fn is_absent(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+}
+
+pub fn is_link_loop(error: &io::Error) -> bool {
+    #[cfg(unix)]
+    let code = rustix::io::Errno::LOOP.raw_os_error();
+    #[cfg(windows)]
+    let code = 1921; // ERROR_CANT_RESOLVE_FILENAME
+    error.raw_os_error() == Some(code)
+}
+
+/// Whether the folder that was registered at `path` is still there.
+pub fn availability(path: &Path) -> Availability {
+    match real_path(path) {
+        Ok(real) if real != path => Availability::Redirected,
+        Ok(real) if real.is_dir() => Availability::Available,
+        _ => Availability::Missing,
+    }
+}
+
+/// Every place whose change would alter what `path` is: each link on the way, and then its end,
+/// which need not exist.
+pub fn trail(path: &Path) -> Vec<PathBuf> {
+    let mut places = Vec::new();
+    let mut end = PathBuf::new();
+    follow(path, &mut end, &mut places);
+    places.push(end);
+    places
+}
+
+fn follow(path: &Path, reached: &mut PathBuf, links: &mut Vec<PathBuf>) {
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir => drop(reached.pop()),
+            Component::Prefix(_) | Component::RootDir => reached.push(component),
+            Component::Normal(name) => {
+                reached.push(name);
+                if let Some(target) = reached.read_link().ok().filter(|_| links.len() < MAX_LINKS) {
+                    links.push(reached.clone());
+                    reached.pop();
+                    follow(&target, reached, links);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! Replacing a file so that a crash leaves the old or the new one.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::Path;
+
+use super::{fault, read_if_present, trail};
+use crate::model::error::{ErrorCode, Result};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Written {
+    Replaced,
+    /// The file no longer held the bytes that the edit started from, and was left alone.
+    Outdated,
+}
+
+/// Durably replaces the file that `path` leads to, keeping its mode and the links to it.
+pub fn replace(path: &Path, before: Option<&[u8]>, after: &[u8]) -> Result<Written> {
+    let target = trail(path).pop().unwrap_or_default();
+    // One fixed name, so that crashes leave one stray file at most.
+    let draft = target.with_added_extension("skillcar-tmp");
+    let written = swap(&target, &draft, before, after);
+    if !matches!(written, Ok(Written::Replaced)) {
+        let _ = fs::remove_file(&draft);
+    }
+    written.map_err(|error| {
+        ErrorCode::WriteFailed.because(format!("{} was left as it is: {error}", path.display()))
+    })
+}
+
+fn swap(target: &Path, draft: &Path, before: Option<&[u8]>, after: &[u8]) -> io::Result<Written> {
+    let folder = target.parent().unwrap_or(target);
+    fault::point("write.create")?;
+    fs::create_dir_all(folder)?;
+    // Removing first means that a link planted under the draft's name is never written through.
+    let _ = fs::remove_file(draft);
+    let mut file = File::create_new(draft)?;
+    if let Ok(existing) = target.metadata() {
+        file.set_permissions(existing.permissions())?;
+    }
+    fault::point("write.fill")?;
+    file.write_all(after)?;
+    fault::point("write.sync")?;
+    file.sync_all()?;
+
+    // Text editors take no lock.
+    fault::point("write.compare")?;
+    let limit = before.map_or(0, |bytes| bytes.len() as u64);
+    if !read_if_present(target, limit).is_ok_and(|now| now.as_deref() == before) {
+        return Ok(Written::Outdated);
+    }
+    fault::point("write.rename")?;
+    fs::rename(draft, target)?;
+
+    // Readers already see the new file, so a failure from here on cannot be called a refusal.
+    if let Err(error) = fault::point("write.sync_folder").and_then(|()| sync_folder(folder)) {
+        tracing::warn!("{} may not survive a power cut: {error}", target.display());
+    }
+    Ok(Written::Replaced)
+}
+
+fn sync_folder(folder: &Path) -> io::Result<()> {
+    if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }
+}

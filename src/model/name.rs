@@ -1,0 +1,33 @@
+//! What a skill may be called, and how names compare.
+
+use std::borrow::Cow;
+
+pub const MAX_NAME_CHARS: usize = 256;
+
+/// Whether `c` may begin or end a name.
+pub fn is_edge_char(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}
+
+/// Whether `c` may stand inside a name.
+pub fn is_name_char(c: char) -> bool {
+    is_edge_char(c) || c == '.' || c == '-'
+}
+
+/// Whether `name` can follow the slash or colon of a reference.
+pub fn is_valid(name: &str) -> bool {
+    name.starts_with(is_edge_char)
+        && name.ends_with(is_edge_char)
+        && name.chars().all(is_name_char)
+        && name.chars().count() <= MAX_NAME_CHARS
+}
+
+/// The form in which names, namespaces and settings entries are compared.
+pub fn key(name: &str) -> Cow<'_, str> {
+    let name = name.trim();
+    if name.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase()) {
+        Cow::Borrowed(name)
+    } else {
+        Cow::Owned(name.to_lowercase())
+    }
+}

@@ -1,0 +1,98 @@
+//! A skill as clients see it, and the reasons why one cannot be used.
+
+use std::sync::Arc;
+
+use super::decision::Scope;
+use super::{wire, words};
+
+words! { "snake_case":
+    pub enum SourceKind { Project, User, Root, Extension }
+
+    /// Who asks for a skill: the person, or the model on its own.
+    pub enum Caller { User, Model }
+
+    pub enum Reason {
+        NotFound,
+        InvalidSkill,
+        Shadowed,
+        Reserved,
+        Hard,
+        Default,
+        InactiveExtension,
+        Untrusted,
+        SettingsUnreadable,
+        RootOff,
+        RootsOff,
+        RootUnavailable,
+        NotUserInvocable,
+        NotModelInvocable,
+        PathGated,
+        Stale,
+    }
+}
+
+wire! {
+    pub struct SkillSource {
+        pub kind: SourceKind,
+        /// The id of the root or extension.
+        pub id: Option<Arc<str>>,
+    }
+
+    pub struct Skill {
+        pub id: String,
+        pub reference: String,
+        pub name: String,
+        pub description: Arc<str>,
+        pub path: String,
+        pub source: SkillSource,
+        pub user_invocable: bool,
+        pub model_invocable: bool,
+        pub enabled: bool,
+        pub disabled_reason: Option<Reason>,
+        pub locked_scope: Option<Scope>,
+        /// The path of the skill that holds this name.
+        pub shadowed_by: Option<String>,
+        pub argument_hint: Option<String>,
+        pub paths: Option<Vec<String>>,
+        /// True while the host keeps this name for a command of its own.
+        pub reserved: Option<bool>,
+        /// True while `paths` hides the skill from the model.
+        pub path_gated: Option<bool>,
+    }
+}
+
+impl Skill {
+    /// Whether the skill is in the default list.
+    pub fn is_listed(&self) -> bool {
+        self.enabled && self.shadowed_by.is_none()
+    }
+
+    /// The first reason why `caller` may not use this skill. Every front asks here.
+    pub fn refusal(&self, caller: Caller) -> Option<Reason> {
+        if self.shadowed_by.is_some() {
+            return Some(Reason::Shadowed);
+        }
+        self.disabled_reason.or(match caller {
+            Caller::User if self.reserved.is_some() => Some(Reason::Reserved),
+            Caller::User if !self.user_invocable => Some(Reason::NotUserInvocable),
+            Caller::Model if !self.model_invocable => Some(Reason::NotModelInvocable),
+            Caller::Model if self.path_gated.is_some() => Some(Reason::PathGated),
+            Caller::User | Caller::Model => None,
+        })
+    }
+}
+
+/// How a skill is typed: `/name` or `/namespace:name`.
+pub fn reference(namespace: Option<&str>, name: &str) -> String {
+    match namespace {
+        Some(namespace) => ["/", namespace, ":", name].concat(),
+        None => ["/", name].concat(),
+    }
+}
+
+/// The namespace and name of a reference, with or without its slash.
+pub fn split_reference(reference: &str) -> (Option<&str>, &str) {
+    let reference = reference.trim();
+    let qualified = reference.strip_prefix('/').unwrap_or(reference);
+    qualified.split_once(':').map_or((None, qualified), |(namespace, name)| (Some(namespace), name))
+}

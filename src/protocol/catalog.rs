@@ -1,0 +1,118 @@
+//! `catalog/*`.
+
+use std::sync::Arc;
+
+use crate::model::problem::Problem;
+use crate::model::skill::{Caller, Reason, Skill};
+use crate::model::{wire, words};
+
+params! {
+    #[derive(Default)]
+    pub struct ListParams {
+        /// Adds the skills that are off or shadowed.
+        pub all: Option<bool>,
+        /// A generation that the client holds.
+        pub since: Option<u64>,
+    }
+
+    #[derive(Default)]
+    pub struct CompleteParams {
+        pub text: String,
+        /// In UTF-16 units. Defaults to the end.
+        pub offset: Option<usize>,
+        pub limit: Option<usize>,
+    }
+
+    #[derive(Default)]
+    pub struct PromptParams {
+        /// In characters.
+        pub budget: Option<usize>,
+        pub names: Option<PromptNames>,
+    }
+
+    #[derive(Default)]
+    pub struct SearchParams {
+        pub query: String,
+        pub caller: Option<Caller>,
+        pub limit: Option<usize>,
+    }
+
+    pub struct ExplainParams {
+        /// A name, a reference or an id.
+        pub name: String,
+    }
+}
+
+words! { "snake_case":
+    pub enum PromptNames { Reference, Id }
+
+    pub enum Cause { Roots, Settings, Extensions, Files, Session }
+}
+
+wire! {
+    pub struct SkillList {
+        pub generation: u64,
+        pub skills: Vec<Arc<Skill>>,
+        /// Left out of a partial list when they have not changed.
+        pub problems: Option<Vec<Problem>>,
+        pub partial: Option<bool>,
+        pub removed: Option<Vec<String>>,
+    }
+
+    pub struct Completions {
+        pub generation: u64,
+        pub items: Vec<Completion>,
+        pub start: Option<usize>,
+        pub end: Option<usize>,
+        pub more: bool,
+    }
+
+    pub struct Completion {
+        pub id: String,
+        pub reference: String,
+        pub description: Arc<str>,
+        pub argument_hint: Option<String>,
+        pub insert_text: String,
+    }
+
+    pub struct Prompt {
+        pub generation: u64,
+        pub text: String,
+        pub digest: String,
+        pub shortened: Vec<String>,
+        pub omitted: Vec<String>,
+    }
+
+    pub struct SearchResults {
+        pub generation: u64,
+        pub skills: Vec<Arc<Skill>>,
+    }
+
+    pub struct Explanation {
+        pub generation: u64,
+        pub candidates: Vec<Candidate>,
+        pub suggestions: Vec<String>,
+    }
+
+    pub struct Candidate {
+        pub reference: Option<String>,
+        pub path: Option<String>,
+        /// Whether the user or the model can load it.
+        pub usable: bool,
+        pub reason: Option<Reason>,
+        /// Names what decided, and how to change it.
+        pub detail: String,
+    }
+
+    pub struct CatalogChanged {
+        pub session: String,
+        pub generation: u64,
+        pub causes: Vec<Cause>,
+        pub added: Vec<String>,
+        pub removed: Vec<String>,
+        pub updated: Vec<String>,
+        /// Skills that this session loaded and can no longer use.
+        pub revoked: Vec<String>,
+        pub truncated: Option<bool>,
+    }
+}
