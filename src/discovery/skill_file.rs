@@ -1,0 +1,223 @@
+//! Reads one skill: its file, and the policy file beside it. Scans and loads both come here.
+
+use std::borrow::Cow;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::Source;
+use super::source::{Grounds, Place};
+use crate::disk::{self, ReadError, Stamp};
+use crate::header::{self, Header};
+use crate::model::name;
+use crate::model::problem::{Problem, ProblemCode};
+
+pub const MAX_SKILL_BYTES: u64 = 1 << 20;
+pub(super) const SKILL_FILE: &str = "SKILL.md";
+pub(super) const POLICY_FOLDER: &str = "agents";
+const POLICY_FILE: &str = "agents/openai.yaml";
+
+/// A skill file, loadable or not. Two are equal when nothing that a load reads differs.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Found {
+    /// The [`name::key`] that it holds. A broken file holds its folder's.
+    pub key: String,
+    /// As it was found.
+    pub path: Arc<Path>,
+    pub real: Arc<Path>,
+    /// Where its folder really is. A `.md` file directly in a skill folder has none of its own.
+    pub real_folder: Option<Arc<Path>>,
+    /// Which of the source's folders holds it.
+    pub rank: usize,
+    /// `None` when the file is broken.
+    pub header: Option<Header>,
+    pub digest: u128,
+    pub problems: Vec<Problem>,
+    /// Links and policy files on which it depends.
+    pub(super) dependencies: Vec<PathBuf>,
+}
+
+/// A skill with its text, as a load needs it.
+pub struct Opened {
+    pub found: Found,
+    pub text: String,
+    pub body_start: usize,
+    /// Present if an equal stamp proves that `found` still holds.
+    pub(super) stamp: Option<Stamp>,
+}
+
+pub fn is_skill_file_name(name: &OsStr) -> bool {
+    name.eq_ignore_ascii_case(SKILL_FILE)
+}
+
+/// The name of the skill at `path` if its header gives none.
+pub fn fallback_name(path: &Path) -> Cow<'_, str> {
+    let is_in_own_folder = path.file_name().is_some_and(is_skill_file_name);
+    let name = if is_in_own_folder { path.parent().and_then(Path::file_name) } else { path.file_stem() };
+    name.unwrap_or_default().to_string_lossy()
+}
+
+impl Found {
+    pub fn base_dir(&self) -> &Path {
+        self.path.parent().unwrap_or(&self.path)
+    }
+
+    /// Reads the skill afresh by the path at which it was found. `None` if it is gone.
+    pub fn reopen(&self, source: &Source) -> Option<Opened> {
+        let grounds = source.enter()?;
+        let (real, _) = grounds.follow(self.base_dir()).ok()?;
+        let folder = Place { path: self.base_dir().to_owned(), real };
+        match self.real_folder {
+            Some(_) => open_in_folder(&grounds, &folder, SKILL_FILE.as_ref(), self.rank)
+                .or_else(|| open_in_folder(&grounds, &folder, self.path.file_name()?, self.rank)),
+            None => open_loose(&grounds, &folder.join(self.path.file_name()?), self.rank).ok()?,
+        }
+    }
+}
+
+/// The skill that `file_name` makes of `folder`. `None` if there is no such file.
+pub(super) fn open_in_folder(
+    grounds: &Grounds,
+    folder: &Place,
+    file_name: &OsStr,
+    rank: usize,
+) -> Option<Opened> {
+    let (mut opened, _) = open(grounds, &folder.join(file_name), rank)?;
+    let found = &mut opened.found;
+    found.real_folder = Some(folder.real.as_path().into());
+    if file_name != SKILL_FILE {
+        let message = "other agents look for exactly SKILL.md; rename the file";
+        found.problems.push(Problem::warning(ProblemCode::FileNameCase, &found.path, message));
+    }
+    if folder.real.join(POLICY_FOLDER).symlink_metadata().is_ok() {
+        apply_policy_file(grounds, folder, found);
+        opened.stamp = None;
+    }
+    Some(opened)
+}
+
+/// A `.md` file directly in a skill folder is a skill only if its header says so.
+pub(super) fn open_loose(
+    grounds: &Grounds,
+    file: &Place,
+    rank: usize,
+) -> Result<Option<Opened>, Vec<Problem>> {
+    match open(grounds, file, rank) {
+        Some((opened, Claim::Skill)) if opened.found.header.is_some() => Ok(Some(opened)),
+        Some((opened, Claim::Skill | Claim::Unknown)) => Err(opened.found.problems),
+        Some((_, Claim::Document)) | None => Ok(None),
+    }
+}
+
+/// What a file's own header says it is.
+enum Claim {
+    Skill,
+    Document,
+    Unknown,
+}
+
+fn open(grounds: &Grounds, file: &Place, rank: usize) -> Option<(Opened, Claim)> {
+    let path: Arc<Path> = file.path.as_path().into();
+    let real =
+        if file.real.as_os_str() == path.as_os_str() { path.clone() } else { file.real.as_path().into() };
+    let found = Found {
+        key: String::new(),
+        path,
+        real,
+        real_folder: None,
+        rank,
+        header: None,
+        digest: 0,
+        problems: Vec::new(),
+        dependencies: Vec::new(),
+    };
+    let mut opened = Opened { found, text: String::new(), body_start: 0, stamp: None };
+    let claim = match read_text(grounds, &mut opened)? {
+        Ok(()) => interpret(&mut opened),
+        Err(problem) => {
+            let is_document = matches!(problem.code, ProblemCode::NotText | ProblemCode::NotAFile);
+            opened.found.problems.push(problem);
+            if is_document && !opened.text.starts_with("---") { Claim::Document } else { Claim::Unknown }
+        }
+    };
+    let found = &mut opened.found;
+    let held = found.header.as_ref().map_or_else(|| fallback_name(&file.path), |it| it.name.as_str().into());
+    found.key = name::key(&held).into_owned();
+    Some((opened, claim))
+}
+
+/// `None` if there is no such file.
+fn read_text(grounds: &Grounds, opened: &mut Opened) -> Option<Result<(), Problem>> {
+    let Opened { found, text, stamp, .. } = opened;
+    if !grounds.admits(&found.real, false) {
+        return found.real.symlink_metadata().is_ok().then(|| Err(grounds.escape(&found.path)));
+    }
+    let read = match grounds.read(&found.real, MAX_SKILL_BYTES) {
+        Err(error) if error.is_absent() => return None,
+        Err(_) if found.real.is_symlink() => {
+            found.dependencies.push(found.real.to_path_buf());
+            match grounds.follow(&found.path) {
+                Ok((real, _)) => found.real = real.into(),
+                Err(problem) => return Some(Err(problem)),
+            }
+            grounds.read(&found.real, MAX_SKILL_BYTES)
+        }
+        read => read.inspect(|(_, metadata)| *stamp = Stamp::of(metadata)),
+    };
+    let decoded = read.and_then(|(bytes, _)| {
+        found.digest = xxh3_128(&bytes);
+        // The start of a file that is not text still tells whether it was meant as a skill.
+        *text = String::from_utf8_lossy(&bytes[..bytes.len().min(3)]).into_owned();
+        *text = disk::decode(&bytes)?.0.into_owned();
+        Ok(())
+    });
+    Some(decoded.map_err(|error: ReadError| Problem {
+        line: error.line(),
+        ..Problem::error(error.code(), &found.path, error.to_string())
+    }))
+}
+
+fn interpret(Opened { found, text, body_start, .. }: &mut Opened) -> Claim {
+    let reading = header::read(text, &fallback_name(&found.path));
+    if !reading.has_header && !found.real.file_name().is_some_and(is_skill_file_name) {
+        // Otherwise a link in a cloned repository could serve any private file as a skill.
+        let message = "it leads to a file that has no header and is not named SKILL.md, so it is not served";
+        found.problems.push(Problem::error(ProblemCode::NoHeader, &found.path, message));
+        return Claim::Document;
+    }
+    found.problems.extend(reading.findings.iter().map(|finding| finding.in_file(&found.path, text)));
+    found.header = reading.header;
+    *body_start = reading.body_start;
+    match (&found.header, reading.has_header) {
+        (None, true) => Claim::Unknown,
+        _ if reading.declares_name_and_description => Claim::Skill,
+        _ => Claim::Document,
+    }
+}
+
+fn apply_policy_file(grounds: &Grounds, folder: &Place, found: &mut Found) {
+    let file = folder.join(POLICY_FILE);
+    found.dependencies.push(file.real.clone());
+    let is_absent = |path: &Path| path.symlink_metadata().is_err_and(|error| disk::is_absent(&error));
+    if is_absent(&file.real) && folder.real.join(POLICY_FOLDER).exists() {
+        return;
+    }
+    let allows = || {
+        let real = disk::real_path(&file.real).map_err(|error| error.to_string())?;
+        if !real.starts_with(&folder.real) && !grounds.admits(&real, false) {
+            return Err("it leads outside the skill's source".to_owned());
+        }
+        let (bytes, _) = grounds.read(&real, MAX_SKILL_BYTES).map_err(|error| error.to_string())?;
+        header::allows_implicit_invocation(&disk::decode(&bytes).map_err(|error| error.to_string())?.0)
+    };
+    let allows = allows().unwrap_or_else(|cause| {
+        let message = format!("the model may not use this skill until its policy can be read: {cause}");
+        found.problems.push(Problem::warning(ProblemCode::InvalidAgentPolicy, &file.path, message));
+        false
+    });
+    if let Some(header) = &mut found.header {
+        header.model_invocable &= allows;
+    }
+}

@@ -1,0 +1,171 @@
+//! A source's scan, and how it is brought up to date at the least cost.
+
+use std::collections::{HashMap, HashSet};
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::walk::{Harvest, Stamped, Walk};
+use super::{Found, Source};
+use crate::disk::{Stamp, fault};
+use crate::model::problem::{Problem, ProblemCode};
+
+const MAX_SKILLS: usize = 100_000;
+
+/// What a source holds.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Scan {
+    /// By key, then by precedence. One real file appears once.
+    pub skills: Vec<Arc<Found>>,
+    /// Those that belong to no skill.
+    pub problems: Vec<Problem>,
+}
+
+/// Where a change can alter a scan.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Footprint {
+    /// Real folders whose entries matter.
+    pub folders: Vec<Arc<Path>>,
+    /// Paths that may not exist yet, or may lead elsewhere later.
+    pub paths: Vec<PathBuf>,
+}
+
+/// A newer survey keeps the very same `scan` and `footprint` unless they really differ.
+#[derive(Default)]
+pub struct Survey {
+    pub scan: Arc<Scan>,
+    pub footprint: Arc<Footprint>,
+    /// One for each of the scan's skills.
+    stamps: Vec<Option<Stamp>>,
+}
+
+impl Survey {
+    pub fn new(source: &Source) -> Self {
+        Self::default().sweep(source)
+    }
+
+    /// Brings the survey up to date after changes at the real paths `touched`, and nowhere else.
+    pub fn update(&self, source: &Source, touched: &[PathBuf]) -> Self {
+        self.reread_skills(source, touched).unwrap_or_else(|| self.sweep(source))
+    }
+
+    /// Walks the whole source, reading only the files whose stamps do not vouch for them.
+    pub fn sweep(&self, source: &Source) -> Self {
+        let _ = fault::point("scan");
+        let previous: Vec<_> = self.stamped().collect();
+        let known = previous.iter().map(|it| (it.found.base_dir().as_os_str(), it)).collect();
+        let harvests = source.enter().map_or_else(Vec::new, |grounds| {
+            let walk =
+                |(rank, folder): (_, &PathBuf)| Walk { grounds: &grounds, rank, known: &known }.run(folder);
+            source.folders.par_iter().enumerate().map(walk).collect()
+        });
+
+        let mut all = Harvest { links: source.folders.clone(), ..Harvest::default() };
+        for harvest in harvests {
+            all.skills.extend(harvest.skills);
+            all.problems.extend(harvest.problems);
+            all.groups.extend(harvest.groups);
+            all.links.extend(harvest.links);
+        }
+        let Harvest { mut skills, mut problems, groups: mut folders, links: mut paths } = all;
+        folders.extend(skills.iter().filter_map(|skill| skill.found.real_folder.clone()));
+        paths.extend(skills.iter().flat_map(|skill| skill.found.dependencies.iter().cloned()));
+
+        let mut seen = HashSet::with_capacity(skills.len());
+        skills.retain(|skill| seen.insert(skill.found.real.clone()));
+        if skills.len() > MAX_SKILLS {
+            let message = format!("it has over {MAX_SKILLS} skills, and the rest are left out; split it");
+            problems.push(Problem::error(ProblemCode::TooManySkills, &source.boundary, message));
+            skills.truncate(MAX_SKILLS);
+        }
+        skills.sort_by(|a, b| precedence(&a.found).cmp(&precedence(&b.found)));
+        self.share_unchanged(&mut skills);
+
+        let (skills, stamps) = skills.into_iter().map(|skill| (skill.found, skill.stamp)).unzip();
+        Self {
+            scan: same_if_equal(&self.scan, Scan { skills, problems }),
+            footprint: same_if_equal(&self.footprint, Footprint { folders, paths }),
+            stamps,
+        }
+    }
+
+    /// Whether a skill that `earlier` could load is gone or broken, as it is in the middle of a save.
+    pub fn lost_a_skill_of(&self, earlier: &Self) -> bool {
+        if Arc::ptr_eq(&self.scan, &earlier.scan) {
+            return false;
+        }
+        let (before, after) = (&earlier.scan.skills, &self.scan.skills);
+        let same = before.iter().zip(after).take_while(|(a, b)| Arc::ptr_eq(a, b)).count();
+        let pairs = before[same..].iter().rev().zip(after[same..].iter().rev());
+        let same_at_end = pairs.take_while(|(a, b)| Arc::ptr_eq(a, b)).count();
+        let loadable = |skills: &[Arc<Found>]| -> HashSet<_> {
+            let middle = skills[same..skills.len() - same_at_end].iter();
+            middle.filter(|found| found.header.is_some()).map(|found| found.path.clone()).collect()
+        };
+        !loadable(before).is_subset(&loadable(after))
+    }
+
+    fn stamped(&self) -> impl Iterator<Item = Stamped> {
+        self.scan
+            .skills
+            .iter()
+            .zip(&self.stamps)
+            .map(|(found, &stamp)| Stamped { found: found.clone(), stamp })
+    }
+
+    /// Later stages tell an unchanged skill by its address.
+    fn share_unchanged(&self, skills: &mut [Stamped]) {
+        let before: HashMap<_, _> = self.scan.skills.iter().map(|it| (it.path.as_os_str(), it)).collect();
+        if before.is_empty() {
+            return;
+        }
+        for skill in skills {
+            if let Some(&same) = before.get(skill.found.path.as_os_str()).filter(|it| ***it == skill.found) {
+                skill.found = same.clone();
+            }
+        }
+    }
+
+    /// `None` unless every touched path lies directly in a known skill that keeps its place.
+    fn reread_skills(&self, source: &Source, touched: &[PathBuf]) -> Option<Self> {
+        let mut unexplained: HashSet<&OsStr> =
+            touched.iter().filter_map(|path| path.parent()).map(Path::as_os_str).collect();
+        let mut hit = |found: &Found| {
+            let folder = found.real_folder.as_ref()?.as_os_str();
+            unexplained.remove(folder).then_some(())
+        };
+        let positions: Vec<_> =
+            (0..self.stamps.len()).filter(|&at| hit(&self.scan.skills[at]).is_some()).collect();
+        if !unexplained.is_empty() {
+            return None;
+        }
+
+        let (mut skills, mut stamps) = (self.scan.skills.clone(), self.stamps.clone());
+        for at in positions {
+            let Stamped { found, stamp } = skills[at].reopen(source)?.into();
+            let before = &skills[at];
+            let keeps_place = precedence(&found) == precedence(before)
+                && found.real == before.real
+                && found.dependencies == before.dependencies;
+            if !keeps_place {
+                return None;
+            }
+            stamps[at] = stamp;
+            if found != *before {
+                skills[at] = found;
+            }
+        }
+        let scan = same_if_equal(&self.scan, Scan { skills, problems: self.scan.problems.clone() });
+        Some(Self { scan, footprint: self.footprint.clone(), stamps })
+    }
+}
+
+fn precedence(found: &Found) -> (&str, usize, &[u8]) {
+    (&found.key, found.rank, found.path.as_os_str().as_encoded_bytes())
+}
+
+fn same_if_equal<T: PartialEq>(before: &Arc<T>, now: T) -> Arc<T> {
+    if **before == now { before.clone() } else { Arc::new(now) }
+}
