@@ -1,0 +1,217 @@
+//! Which of an extension's skills are on in one workspace: `getState`, `setState` and `clearState`.
+
+use std::collections::HashSet;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use super::commit::Draft;
+use super::surveys::Rescan;
+use super::{Engine, Recheck};
+use crate::catalog::{Catalog, ExtensionInput, Namespace, Row};
+use crate::model::decision::Circumstances;
+use crate::model::error::{Error, ErrorCode, Result};
+use crate::model::extension::{Extension, SkillState};
+use crate::model::name;
+use crate::protocol::{
+    Change, ExtensionParams, ExtensionStateUpdate, Operation, OperationAccepted, OperationFinished,
+    OperationParams, OperationResult, OperationStatus, ResourceStates, ResultStatus, SetStateParams,
+    SetStateResult, SkillStateUpdate, WorkspaceExtensionState,
+};
+
+pub(super) const MAX_BATCH: usize = 100;
+
+/// A batch as it was accepted.
+struct Job {
+    session: String,
+    operation: Operation,
+    /// The extension as it was then.
+    target: Result<Extension>,
+    skills: Vec<SkillStateUpdate>,
+}
+
+impl Engine {
+    pub fn extension_state(&self, params: ExtensionParams) -> Result<WorkspaceExtensionState> {
+        let catalog = self.catalog(params.session.as_deref(), Recheck::Sources)?;
+        let (namespace, input) = catalog.extension(&params.extension)?;
+        let winners =
+            namespace.rows.chunk_by(|a, b| a.found.key == b.found.key).map(|namesakes| &namesakes[0]);
+        Ok(WorkspaceExtensionState {
+            v: 1,
+            generation: catalog.generation,
+            workspace: catalog.origin().display().to_string(),
+            extension_id: input.extension.id.clone(),
+            name: input.extension.name.clone(),
+            skills: winners.map(|row| skill_state(&catalog, row, namespace.circumstances(row))).collect(),
+        })
+    }
+
+    pub fn set_extension_state(self: &Arc<Self>, params: SetStateParams) -> Result<SetStateResult> {
+        check_batch(&params.update)?;
+        let (session, catalog) = {
+            let mut core = self.core.lock();
+            let session = core.refresh(params.session.as_deref(), Recheck::Switches)?;
+            session.check_writable()?;
+            (session.id.clone(), session.catalog.clone())
+        };
+        let target = match &catalog.inputs.state_problem {
+            Some(problem) => {
+                Err(ErrorCode::StorageUnavailable.because(format!("{}: {}", problem.path, problem.message)))
+            }
+            None => catalog.extension(&params.extension).map(|(_, input)| Extension {
+                artifact_generation: params
+                    .if_artifact_generation
+                    .unwrap_or(input.extension.artifact_generation),
+                ..input.extension.clone()
+            }),
+        };
+        let job = Job {
+            operation: self.operations.queue(&session)?,
+            session,
+            target,
+            skills: params.update.skills,
+        };
+        if params.wait != Some(false) {
+            return self.run(job).map(SetStateResult::Finished);
+        }
+        let operation_id = job.operation.operation_id.clone();
+        let engine = self.clone();
+        std::thread::spawn(move || engine.run(job));
+        Ok(SetStateResult::Accepted(OperationAccepted { accepted: true, operation_id }))
+    }
+
+    pub fn clear_extension_state(
+        &self,
+        ExtensionParams { session, extension }: ExtensionParams,
+    ) -> Result<Change> {
+        let clear = |draft: &mut Draft| {
+            let id = draft.state.extension_mut(&extension)?.id.clone();
+            draft.state.choices_mut(draft.workspace, &id).skills.clear();
+            Ok(())
+        };
+        Ok(self.commit_state(session.as_deref(), clear)?.change)
+    }
+
+    pub fn operation(&self, params: OperationParams) -> Result<Operation> {
+        // An operation outlives its session, so that a host can see that it failed.
+        self.operations.get(&params.operation_id)
+    }
+
+    /// Waits for the operations that nobody waits for. A process calls it before it exits.
+    pub fn finish_operations(&self) {
+        self.operations.wait_for_all();
+    }
+
+    fn run(&self, job: Job) -> Result<OperationFinished> {
+        let mut operation = job.operation.clone();
+        self.operations.wait_for(&job.session, Some(&operation.operation_id));
+        operation.status = OperationStatus::Running;
+        self.operations.record(&operation);
+        // An operation left open would hold up its session for good.
+        let outcome =
+            catch_unwind(AssertUnwindSafe(|| self.apply(&job, &mut operation))).unwrap_or_else(|_| {
+                Err(ErrorCode::WriteFailed.because("skillcar failed inside; read the state again"))
+            });
+        if let Err(error) = &outcome {
+            operation.status = OperationStatus::Failed;
+            operation.error = Some(error.clone());
+        }
+        self.operations.record(&operation);
+        match outcome {
+            Ok(change) => Ok(OperationFinished { operation, change }),
+            Err(error) => Err(Error { operation_id: Some(operation.operation_id), ..error }),
+        }
+    }
+
+    fn apply(&self, job: &Job, operation: &mut Operation) -> Result<Change> {
+        let (session, target) = (Some(job.session.as_str()), job.target.as_ref().map_err(Clone::clone)?);
+        let commit = || self.commit_state_now(session, |draft| merge(draft, target, &job.skills));
+        let committed = commit().or_else(|error| {
+            if error.code != ErrorCode::UnknownSkill {
+                return Err(error);
+            }
+            // The catalog may only be behind the disk.
+            let catalog = self.catalog(session, Recheck::Sources)?;
+            let source = catalog.extension(&target.id).ok().and_then(|(_, input)| input.source.as_ref());
+            self.rescan(&Vec::from_iter(source.map(Rescan::whole)));
+            commit()
+        })?;
+
+        let inputs = &committed.catalog.inputs;
+        let fault = (inputs.state_problem.as_ref().map(|problem| problem.message.clone()))
+            .or_else(|| committed.catalog.extension(&target.id).ok()?.1.extension.detail.clone());
+        operation.warnings =
+            fault.map(|fault| vec![format!("the state is saved, but is not in effect yet: {fault}")]);
+        operation.status = match operation.warnings {
+            Some(_) => OperationStatus::SucceededWithWarnings,
+            None => OperationStatus::Succeeded,
+        };
+        let resource_states = ResourceStates { skills: committed.value };
+        operation.result = Some(OperationResult { status: ResultStatus::Updated, resource_states });
+        Ok(committed.change)
+    }
+}
+
+fn check_batch(update: &ExtensionStateUpdate) -> Result<()> {
+    if let Some(group) = update.other_groups.keys().next() {
+        return Err(
+            ErrorCode::UnsupportedStateGroup.because(format!("update.{group}: only skills have a state"))
+        );
+    }
+    let invalid =
+        |cause: String| Err(ErrorCode::InvalidSkillStates.because(format!("update.skills: {cause}")));
+    if !(1..=MAX_BATCH).contains(&update.skills.len()) {
+        return invalid(format!("give 1 to {MAX_BATCH} skills"));
+    }
+    let mut seen = HashSet::new();
+    for SkillStateUpdate { name, .. } in &update.skills {
+        if name.trim().is_empty() {
+            return invalid("a name is empty".into());
+        }
+        if !seen.insert(name::key(name)) {
+            return invalid(format!("\"{name}\" is given twice; names ignore case"));
+        }
+    }
+    Ok(())
+}
+
+/// Runs under the lock. Returns the states that the skills then have, in the order given.
+fn merge(draft: &mut Draft, target: &Extension, skills: &[SkillStateUpdate]) -> Result<Vec<SkillState>> {
+    let catalog = draft.catalog;
+    let is_same =
+        |(_, input): &(_, &ExtensionInput)| input.extension.artifact_generation == target.artifact_generation;
+    let (namespace, input) = catalog.extension(&target.id).ok().filter(is_same).ok_or_else(|| {
+        ErrorCode::ExtensionChanged
+            .because(format!("{} was updated or removed; read its state again", target.name))
+    })?;
+    let mut states = Vec::new();
+    for SkillStateUpdate { name, state } in skills {
+        let row = held_on_disk(namespace, name).ok_or_else(|| {
+            let cause = input.extension.detail.as_deref().unwrap_or("read its state to see its skills");
+            ErrorCode::UnknownSkill.because(format!("{} holds no skill \"{name}\"; {cause}", target.name))
+        })?;
+        let enabled = state.is_enabled();
+        draft.state.choices_mut(draft.workspace, &target.id).skills.insert(row.found.key.clone(), enabled);
+        let circumstances =
+            Circumstances { workspace_override: Some(enabled), ..namespace.circumstances(row) };
+        states.push(skill_state(catalog, row, circumstances));
+    }
+    Ok(states)
+}
+
+fn held_on_disk<'a>(namespace: &'a Namespace, name: &str) -> Option<&'a Row> {
+    let row = namespace.namesakes(&name::key(name)).first()?;
+    let now = row.found.reopen(namespace.source_of(row))?.found;
+    (now.header.is_some() && now.key == row.found.key).then_some(row)
+}
+
+fn skill_state(catalog: &Catalog, row: &Row, circumstances: Circumstances) -> SkillState {
+    let decision = catalog.inputs.settings.decide(&row.skill.reference, circumstances);
+    SkillState {
+        name: row.skill.name.clone(),
+        default_enabled: circumstances.manifest_default.unwrap_or(true),
+        workspace_enabled: circumstances.workspace_override,
+        effective_enabled: decision.disabled_reason().is_none(),
+        disabled_reason: decision.disabled_reason(),
+        locked_scope: decision.locked_scope(),
+    }
+}

@@ -1,0 +1,114 @@
+//! Installing, updating, activating and removing extensions.
+
+use std::path::Path;
+
+use uuid::Uuid;
+
+use super::commit::Draft;
+use super::roots::real_folder;
+use super::surveys::Rescan;
+use super::{Engine, Recheck};
+use crate::disk;
+use crate::model::error::{ErrorCode, Result};
+use crate::model::extension::Activation;
+use crate::model::root::Availability;
+use crate::protocol::{
+    ActivationChoice, ActivationScope, AddExtensionParams, ExtensionChanged, ExtensionParams,
+    ExtensionRemoved, Extensions, SessionParams, SetActivationParams, UpdateExtensionParams,
+};
+use crate::store::Manifest;
+
+impl Engine {
+    pub fn list_extensions(&self, params: SessionParams) -> Result<Extensions> {
+        let catalog = self.catalog(params.session.as_deref(), Recheck::Sources)?;
+        let extensions = catalog.inputs.extensions.iter().map(|input| input.extension.clone()).collect();
+        Ok(Extensions { generation: catalog.generation, extensions })
+    }
+
+    pub fn add_extension(&self, params: AddExtensionParams) -> Result<ExtensionChanged> {
+        let given = self.places.absolute("path", &params.path)?;
+        self.change_extension(params.session.as_deref(), |draft| {
+            let (path, manifest) = read_extension(&given)?;
+            Ok(draft.state.add_extension(Uuid::new_v4().to_string(), &path, &manifest)?.id.clone())
+        })
+    }
+
+    pub fn update_extension(&self, params: UpdateExtensionParams) -> Result<ExtensionChanged> {
+        let session = params.session.as_deref();
+        let given = params.path.map(|path| self.places.absolute("path", &path)).transpose()?;
+        // The reply must already reflect the new files, whether or not a watcher has seen them.
+        let catalog = self.catalog(session, Recheck::Sources)?;
+        let source = catalog.extension(&params.extension).ok().and_then(|(_, input)| input.source.as_ref());
+        self.rescan(&Vec::from_iter(source.map(Rescan::whole)));
+
+        self.change_extension(session, |draft| {
+            let stored = draft.state.extension_mut(&params.extension)?;
+            if given.is_none() && disk::availability(Path::new(&stored.path)) == Availability::Redirected {
+                let message =
+                    format!("{} now leads somewhere else; give the path that you mean", stored.path);
+                return Err(ErrorCode::InvalidManifest.because(message));
+            }
+            let (path, manifest) = read_extension(given.as_deref().unwrap_or(Path::new(&stored.path)))?;
+            let manifest =
+                manifest.named(&stored.name).map_err(|cause| ErrorCode::InvalidManifest.because(cause))?;
+            (stored.path, stored.manifest) = (path, manifest.file);
+            stored.artifact_generation += 1;
+            Ok(stored.id.clone())
+        })
+    }
+
+    pub fn remove_extension(
+        &self,
+        ExtensionParams { session, extension }: ExtensionParams,
+    ) -> Result<ExtensionRemoved> {
+        let committed =
+            self.commit_state(session.as_deref(), |draft| draft.state.remove_extension(&extension))?;
+        Ok(ExtensionRemoved { workspaces: committed.value, change: committed.change })
+    }
+
+    pub fn set_activation(&self, params: SetActivationParams) -> Result<ExtensionChanged> {
+        let activation = match params.state {
+            ActivationChoice::Enabled => Some(Activation::Enabled),
+            ActivationChoice::Disabled => Some(Activation::Disabled),
+            ActivationChoice::Inherit => None,
+        };
+        let default = (params.scope == Some(ActivationScope::Default)).then(|| {
+            activation.ok_or_else(|| {
+                ErrorCode::InvalidParams.because("state: the default is enabled or disabled, never inherit")
+            })
+        });
+        let default = default.transpose()?;
+        self.change_extension(params.session.as_deref(), |draft| {
+            let stored = draft.state.extension_mut(&params.extension)?;
+            let id = stored.id.clone();
+            match default {
+                Some(default) => stored.default_activation = default,
+                None => draft.state.choices_mut(draft.workspace, &id).activation = activation,
+            }
+            Ok(id)
+        })
+    }
+
+    /// `edit` returns the extension's id.
+    fn change_extension(
+        &self,
+        session: Option<&str>,
+        edit: impl Fn(&mut Draft) -> Result<String>,
+    ) -> Result<ExtensionChanged> {
+        let committed = self.commit_state(session, edit)?;
+        let (_, input) = committed.catalog.extension(&committed.value).map_err(|_| {
+            ErrorCode::Stale
+                .because("the change was saved, but the extension is already gone again; list them")
+        })?;
+        Ok(ExtensionChanged { extension: input.extension.clone(), change: committed.change })
+    }
+}
+
+fn read_extension(given: &Path) -> Result<(String, Manifest)> {
+    let path = real_folder(given).ok_or_else(|| {
+        ErrorCode::InvalidManifest
+            .because(format!("{} is not a folder; give the one that holds the manifest", given.display()))
+    })?;
+    let manifest = Manifest::find(Path::new(&path))?;
+    Ok((path, manifest))
+}

@@ -1,0 +1,118 @@
+//! `root/*`, and importing another tool's state.
+
+use std::path::Path;
+
+use super::commit::Draft;
+use super::{Engine, Recheck};
+use crate::catalog::Catalog;
+use crate::disk;
+use crate::model::error::{ErrorCode, Result};
+use crate::model::root::{Availability, Root};
+use crate::model::skill::split_reference;
+use crate::protocol::{
+    AddRootParams, Change, MoveRootParams, RootAdded, RootParams, RootUpdated, Roots, RootsMoved,
+    SessionParams, UpdateRootParams,
+};
+use crate::store::import::{self, Tool};
+use crate::store::{RootEdit, RootRow};
+
+impl Engine {
+    pub fn list_roots(&self, params: SessionParams) -> Result<Roots> {
+        let catalog = self.catalog(params.session.as_deref(), Recheck::Sources)?;
+        let additional_roots = catalog.inputs.settings.additional_roots();
+        Ok(Roots { generation: catalog.generation, additional_roots, roots: catalog.roots() })
+    }
+
+    pub fn add_root(&self, params: AddRootParams) -> Result<RootAdded> {
+        let given = self.places.absolute("path", &params.path)?;
+        let edit = RootEdit::new(params.access, params.alias.as_deref(), params.alias_id.as_deref(), None)?;
+        let committed = self.commit_state(params.session.as_deref(), |draft| {
+            let rows = draft.state.roots(draft.workspace);
+            let registered = |path: &Path| {
+                rows.iter().find(|row| matches!(row, RootRow::Valid(root) if Path::new(&root.path) == path))
+            };
+            // Any step on the way may be the registered path, reached through some other link.
+            let swapped = disk::trail(&given).into_iter().chain([given.clone()]).find(|step| {
+                registered(step).is_some() && disk::availability(step) == Availability::Redirected
+            });
+            if let Some(path) = swapped {
+                let message = format!(
+                    "the root {} now leads somewhere else; remove it, or restore its folder",
+                    path.display()
+                );
+                return Err(ErrorCode::RootRedirected.because(message));
+            }
+            let path = real_folder(&given).ok_or_else(|| {
+                ErrorCode::RootMissing
+                    .because(format!("{} is not a folder; give one that exists", given.display()))
+            })?;
+            if path == draft.workspace {
+                let message =
+                    format!("{path} is the workspace itself, whose skills need no root; give another folder");
+                return Err(ErrorCode::RootIsOrigin.because(message));
+            }
+            match registered(Path::new(&path)) {
+                Some(row) => Ok((edit_root(draft, row.id(), &edit)?, true)),
+                None => Ok((draft.state.add_root(draft.workspace, &path, &edit)?, false)),
+            }
+        })?;
+        let (id, revived) = committed.value;
+        Ok(RootAdded { root: root_in(&committed.catalog, &id)?, revived, change: committed.change })
+    }
+
+    pub fn update_root(&self, params: UpdateRootParams) -> Result<RootUpdated> {
+        let edit = RootEdit::new(
+            params.access,
+            params.alias.as_deref(),
+            params.alias_id.as_deref(),
+            params.skills_enabled,
+        )?;
+        let committed =
+            self.commit_state(params.session.as_deref(), |draft| edit_root(draft, &params.root, &edit))?;
+        Ok(RootUpdated { root: root_in(&committed.catalog, &committed.value)?, change: committed.change })
+    }
+
+    pub fn move_root(&self, MoveRootParams { session, root, before }: MoveRootParams) -> Result<RootsMoved> {
+        let committed = self.commit_state(session.as_deref(), |it| {
+            it.state.move_root(it.workspace, &root, before.as_deref())
+        })?;
+        Ok(RootsMoved { roots: committed.catalog.roots(), change: committed.change })
+    }
+
+    pub fn remove_root(&self, RootParams { session, root }: RootParams) -> Result<Change> {
+        Ok(self.commit_state(session.as_deref(), |it| it.state.remove_root(it.workspace, &root))?.change)
+    }
+
+    /// Merges another tool's file in one commit. A dry run reports the same rows and writes nothing.
+    pub fn import(&self, tool: Tool, file: &Path, dry_run: bool) -> Result<(Vec<import::Row>, Change)> {
+        let committed = self.commit_state(None, |draft| match dry_run {
+            true => import::merge(&mut draft.state.clone(), tool, file),
+            false => import::merge(&mut draft.state, tool, file),
+        })?;
+        Ok((committed.value, committed.change))
+    }
+}
+
+/// The canonical path of a folder, as it can be stored.
+pub(super) fn real_folder(path: &Path) -> Option<String> {
+    disk::real_path(path).ok().filter(|real| real.is_dir())?.into_os_string().into_string().ok()
+}
+
+/// Returns the root's id.
+fn edit_root(draft: &mut Draft, root: &str, edit: &RootEdit) -> Result<String> {
+    let [before, after] = draft.state.edit_root(draft.workspace, root, edit)?;
+    let names_old_alias = |entry: &str| split_reference(entry).0 == Some(&before.alias_id);
+    if before.alias_id != after.alias_id
+        && let Some(restriction) = draft.catalog.inputs.settings.restriction(names_old_alias)
+    {
+        let message = format!("a new aliasId could lift a restriction: {restriction}; change that first");
+        return Err(ErrorCode::AliasIdInUse.because(message));
+    }
+    Ok(after.id)
+}
+
+fn root_in(catalog: &Catalog, id: &str) -> Result<Root> {
+    catalog.roots().into_iter().find(|root| root.id == id).ok_or_else(|| {
+        ErrorCode::Stale.because("the change was saved, but the root is already gone again; list the roots")
+    })
+}

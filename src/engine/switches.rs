@@ -1,0 +1,71 @@
+//! `settings/*`: the switches that live in settings files.
+
+use std::collections::HashSet;
+
+use super::Engine;
+use super::extension_state::MAX_BATCH;
+use crate::catalog::Catalog;
+use crate::model::decision::{Scope, spellings};
+use crate::model::error::{ErrorCode, Result};
+use crate::model::name;
+use crate::model::skill::split_reference;
+use crate::protocol::{
+    AdditionalRootsSet, SetAdditionalRootsParams, SetSkillsParams, SkillSwitch, SkillsSet, SwitchMatch,
+    SwitchOutcome, WritableScope,
+};
+use crate::settings::edit;
+
+impl Engine {
+    pub fn set_skills(
+        &self,
+        SetSkillsParams { session, skills, scope }: SetSkillsParams,
+    ) -> Result<SkillsSet> {
+        check_switches(&skills)?;
+        let scope = if scope == Some(WritableScope::User) { Scope::User } else { Scope::Workspace };
+        let switches: Vec<_> = skills.iter().map(|switch| (switch.name.as_str(), switch.state)).collect();
+        let committed =
+            self.commit_settings(session.as_deref(), scope, |text| edit::set_skills(text, &switches))?;
+        let outcome =
+            |SkillSwitch { name, .. }| SwitchOutcome { matches: matches(&committed.catalog, &name), name };
+        Ok(SkillsSet { skills: skills.into_iter().map(outcome).collect(), change: committed.change })
+    }
+
+    pub fn set_additional_roots(&self, params: SetAdditionalRootsParams) -> Result<AdditionalRootsSet> {
+        let edit = |text: &str| edit::set_additional_roots(text, params.enabled);
+        let committed = self.commit_settings(params.session.as_deref(), Scope::User, edit)?;
+        let additional_roots = committed.catalog.inputs.settings.additional_roots();
+        Ok(AdditionalRootsSet { additional_roots, change: committed.change })
+    }
+}
+
+fn check_switches(skills: &[SkillSwitch]) -> Result<()> {
+    let invalid = |cause: String| Err(ErrorCode::InvalidParams.because(format!("skills: {cause}")));
+    if !(1..=MAX_BATCH).contains(&skills.len()) {
+        return invalid(format!("give 1 to {MAX_BATCH} names"));
+    }
+    let mut seen = HashSet::new();
+    for SkillSwitch { name: entry, .. } in skills {
+        let (label, name) = split_reference(entry);
+        if !name::is_valid(name) || !label.is_none_or(name::is_valid) {
+            return invalid(format!("\"{entry}\" can match no skill; write name, alias:name or /alias:name"));
+        }
+        if !seen.insert(name::key(entry)) {
+            return invalid(format!("\"{entry}\" is given twice; names ignore case"));
+        }
+    }
+    Ok(())
+}
+
+fn matches(catalog: &Catalog, entry: &str) -> Vec<SwitchMatch> {
+    let entry = name::key(entry);
+    let winners = catalog.namespaces.iter().filter_map(|it| it.namesakes(split_reference(&entry).1).first());
+    (winners.map(|row| &row.skill))
+        .filter(|skill| spellings(&name::key(&skill.reference)).contains(&entry.as_ref()))
+        .map(|skill| SwitchMatch {
+            reference: skill.reference.clone(),
+            enabled: skill.enabled,
+            disabled_reason: skill.disabled_reason,
+            locked_scope: skill.locked_scope,
+        })
+        .collect()
+}

@@ -1,0 +1,149 @@
+//! The one table of sidecar methods, and the one mapping from refusals to JSON-RPC errors.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use jsonrpsee::core::server::{Extensions, MethodCallback, RpcModule};
+use jsonrpsee::types::error::{INVALID_PARAMS_CODE, METHOD_NOT_FOUND_CODE};
+use jsonrpsee::types::{ErrorObjectOwned, Id, Params};
+use serde::de::DeserializeOwned;
+use serde_json::value::RawValue;
+
+use crate::engine::Engine;
+use crate::model::error::{Error, ErrorCode, Result};
+use crate::protocol::{self, Method};
+
+/// LSP's `RequestFailed`.
+const REFUSED_CODE: i32 = -32803;
+/// How jsonrpsee starts a response to a request whose id is null.
+const ENVELOPE: &str = r#"{"jsonrpc":"2.0","id":null,"#;
+
+pub struct MethodTable {
+    module: RpcModule<Engine>,
+    engine: Arc<Engine>,
+    writers: HashSet<&'static str>,
+}
+
+/// A response that still lacks its id. The caller keeps ids, because LSP allows more than jsonrpsee.
+pub struct Reply(Box<RawValue>);
+
+impl Reply {
+    /// `"result":…}` or `"error":…}`.
+    pub fn tail(&self) -> &str {
+        self.0.get().strip_prefix(ENVELOPE).expect("jsonrpsee writes the version and the id first")
+    }
+
+    pub fn json(&self) -> &str {
+        self.0.get()
+    }
+
+    pub fn error(code: i32, message: impl Into<String>) -> Self {
+        Self(
+            jsonrpsee::MethodResponse::error(Id::Null, ErrorObjectOwned::owned(code, message, None::<()>))
+                .into_json(),
+        )
+    }
+}
+
+impl MethodTable {
+    pub fn new(engine: Arc<Engine>) -> Self {
+        let mut table = Self { module: RpcModule::from_arc(engine.clone()), engine, writers: HashSet::new() };
+        table.reader::<protocol::ServerStatus>(Engine::status);
+        table.reader::<protocol::SessionOpen>(Engine::open_session);
+        table.reader::<protocol::SessionUpdate>(Engine::update_session);
+        table.reader::<protocol::SessionClose>(Engine::close_session);
+
+        table.reader::<protocol::CatalogList>(Engine::list);
+        table.reader::<protocol::CatalogComplete>(Engine::complete);
+        table.reader::<protocol::CatalogPrompt>(Engine::prompt);
+        table.reader::<protocol::CatalogSearch>(Engine::search);
+        table.reader::<protocol::CatalogExplain>(Engine::explain);
+
+        table.reader::<protocol::InvocationResolve>(Engine::resolve);
+        table.reader::<protocol::InvocationLoad>(Engine::load);
+        table.reader::<protocol::InvocationVerify>(Engine::verify);
+
+        table.reader::<protocol::RootList>(Engine::list_roots);
+        table.writer::<protocol::RootAdd>(Engine::add_root);
+        table.writer::<protocol::RootUpdate>(Engine::update_root);
+        table.writer::<protocol::RootMove>(Engine::move_root);
+        table.writer::<protocol::RootRemove>(Engine::remove_root);
+
+        table.reader::<protocol::ExtensionList>(Engine::list_extensions);
+        table.writer::<protocol::ExtensionAdd>(Engine::add_extension);
+        table.writer::<protocol::ExtensionUpdate>(Engine::update_extension);
+        table.writer::<protocol::ExtensionRemove>(Engine::remove_extension);
+        table.writer::<protocol::ExtensionSetActivation>(Engine::set_activation);
+        table.reader::<protocol::ExtensionGetState>(Engine::extension_state);
+        let shared = table.engine.clone();
+        table.writer::<protocol::ExtensionSetState>(move |_, params| shared.set_extension_state(params));
+        table.writer::<protocol::ExtensionClearState>(Engine::clear_extension_state);
+        table.reader::<protocol::OperationGet>(Engine::operation);
+
+        table.writer::<protocol::SettingsSetSkills>(Engine::set_skills);
+        table.writer::<protocol::SettingsSetAdditionalRoots>(Engine::set_additional_roots);
+        table
+    }
+
+    pub fn has(&self, method: &str) -> bool {
+        self.module.method(method).is_some()
+    }
+
+    /// Whether the method may wait for the lock that other processes share.
+    pub fn writes(&self, method: &str) -> bool {
+        self.writers.contains(method)
+    }
+
+    /// `params` is JSON text.
+    pub fn call(&self, method: &str, params: Option<&str>) -> Reply {
+        let _ = crate::disk::fault::point("request");
+        match self.module.method(method) {
+            Some(MethodCallback::Sync(handler)) => {
+                Reply(handler(Id::Null, Params::new(params), usize::MAX, Extensions::new()).into_json())
+            }
+            _ => Reply::error(METHOD_NOT_FOUND_CODE, format!("there is no method {method}")),
+        }
+    }
+
+    fn reader<M: Method>(
+        &mut self,
+        handler: impl Fn(&Engine, M::Params) -> Result<M::Result> + Send + Sync + 'static,
+    ) {
+        let call = move |params: Params<'_>, engine: &Engine, _: &Extensions| {
+            parse(params.as_str()).and_then(|params| handler(engine, params)).map_err(ErrorObjectOwned::from)
+        };
+        self.module.register_method(M::NAME, call).expect("each method is registered once");
+    }
+
+    fn writer<M: Method>(
+        &mut self,
+        handler: impl Fn(&Engine, M::Params) -> Result<M::Result> + Send + Sync + 'static,
+    ) {
+        self.writers.insert(M::NAME);
+        self.reader::<M>(handler);
+    }
+}
+
+/// The error names the field.
+fn parse<P: DeserializeOwned>(params: Option<&str>) -> Result<P> {
+    let json = params.filter(|json| *json != "null").unwrap_or("{}");
+    if !json.starts_with('{') {
+        return Err(ErrorCode::InvalidParams.because("params: give an object"));
+    }
+    serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(json)).map_err(|error| {
+        let field = error.path().to_string();
+        let code = if field.starts_with("update.") {
+            ErrorCode::InvalidSkillStates
+        } else {
+            ErrorCode::InvalidParams
+        };
+        code.because(format!("{}: {}", if field == "." { "params" } else { &field }, error.inner()))
+    })
+}
+
+impl From<Error> for ErrorObjectOwned {
+    fn from(error: Error) -> Self {
+        let code = if error.code.is_malformed() { INVALID_PARAMS_CODE } else { REFUSED_CODE };
+        Self::owned(code, error.message.clone(), Some(error))
+    }
+}

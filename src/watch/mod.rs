@@ -1,0 +1,9 @@
+//! Turns file system events into a set of dirty paths. The only user of `notify`.
+
+mod cover;
+mod inbox;
+mod watcher;
+
+pub use self::cover::Cover;
+pub use self::inbox::{Dirt, Inbox};
+pub use self::watcher::Watcher;

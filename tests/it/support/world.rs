@@ -1,0 +1,153 @@
+//! A temporary folder that stands for a machine. Paths are relative to it:
+//! `app` is the workspace, `home` the home folder, `own` is `SKILLCAR_HOME`, `system` the system's.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use super::Server;
+
+pub const PATIENCE: Duration = Duration::from_secs(60);
+
+pub struct World {
+    top: PathBuf,
+    _folder: TempDir,
+}
+
+impl World {
+    pub fn new() -> Self {
+        let folder = TempDir::new().unwrap();
+        let world = Self { top: dunce::canonicalize(folder.path()).unwrap(), _folder: folder };
+        for folder in ["app/.git", "home", "faults"] {
+            world.folder(folder);
+        }
+        world
+    }
+
+    pub fn path(&self, relative: &str) -> PathBuf {
+        self.top.join(relative).components().collect()
+    }
+
+    pub fn uri(&self, relative: &str) -> String {
+        url::Url::from_file_path(self.path(relative)).unwrap().into()
+    }
+
+    pub fn folder(&self, relative: &str) -> PathBuf {
+        fs::create_dir_all(self.path(relative)).unwrap();
+        self.path(relative)
+    }
+
+    pub fn write(&self, relative: &str, content: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.path(relative);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, content).unwrap();
+        path
+    }
+
+    pub fn read(&self, relative: &str) -> String {
+        fs::read_to_string(self.path(relative)).unwrap()
+    }
+
+    pub fn remove(&self, relative: &str) {
+        let path = self.path(relative);
+        fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path)).unwrap();
+    }
+
+    pub fn rename(&self, from: &str, to: &str) {
+        fs::rename(self.path(from), self.path(to)).unwrap();
+    }
+
+    /// Makes `relative` a link whose text is `target`.
+    #[cfg(unix)]
+    pub fn link(&self, relative: &str, target: impl AsRef<Path>) {
+        let path = self.path(relative);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::os::unix::fs::symlink(target, path).unwrap();
+    }
+
+    /// Writes `<repository>/.agents/skills/<name>/SKILL.md`, whose body is `Body of <name> in <repository>.`
+    pub fn skill(&self, repository: &str, name: &str) -> PathBuf {
+        self.skill_with(repository, name, "")
+    }
+
+    /// The same, with more header lines.
+    pub fn skill_with(&self, repository: &str, name: &str, header: &str) -> PathBuf {
+        let file = format!("{repository}/.agents/skills/{name}/SKILL.md");
+        self.write(&file, skill_text(repository, name, header))
+    }
+
+    /// Writes an extension into the folder `name`, with `fields` added to its manifest.
+    pub fn extension(&self, name: &str, skills: &[&str], mut fields: Value) -> PathBuf {
+        fields["name"] = name.into();
+        self.write(&format!("{name}/qwen-extension.json"), fields.to_string());
+        for skill in skills {
+            self.write(&format!("{name}/skills/{skill}/SKILL.md"), skill_text(name, skill, ""));
+        }
+        self.path(name)
+    }
+
+    /// The binary, in the workspace, with every folder that it uses inside this world.
+    pub fn command(&self) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_skillcar"));
+        command.current_dir(self.path("app")).env_remove("SKILLCAR_LOG");
+        let folders = [
+            ("HOME", "home"),
+            ("USERPROFILE", "home"),
+            ("SKILLCAR_HOME", "own"),
+            ("SKILLCAR_SYSTEM_DIR", "system"),
+            ("SKILLCAR_FAULTS", "faults"),
+        ];
+        command.envs(folders.map(|(variable, folder)| (variable, self.path(folder))));
+        command
+    }
+
+    pub fn run(&self, arguments: &[&str]) -> Output {
+        self.command().args(arguments).output().unwrap()
+    }
+
+    /// A server that has been initialized on the workspace.
+    pub fn serve(&self) -> Server {
+        self.serve_in("app", json!({}))
+    }
+
+    pub fn serve_in(&self, folder: &str, options: Value) -> Server {
+        let mut server = Server::spawn(self.command());
+        server.initialize(
+            json!({"capabilities": {}, "rootUri": self.uri(folder), "initializationOptions": options}),
+        );
+        server
+    }
+
+    /// Makes debug builds `fail`, `panic`, `abort`, `pause` or `count` at a fault point.
+    pub fn inject(&self, point: &str, action: &str) {
+        self.write("faults/draft", action);
+        self.rename("faults/draft", &format!("faults/{point}"));
+    }
+
+    pub fn lift(&self, point: &str) {
+        self.remove(&format!("faults/{point}"));
+    }
+
+    /// How often a point was reached while something was injected there.
+    pub fn arrivals(&self, point: &str) -> u64 {
+        self.path(&format!("faults/{point}.reached")).metadata().map_or(0, |file| file.len())
+    }
+
+    #[track_caller]
+    pub fn await_arrival(&self, point: &str) {
+        let started = Instant::now();
+        while self.arrivals(point) == 0 {
+            assert!(started.elapsed() < PATIENCE, "{point} was never reached");
+            std::thread::park_timeout(Duration::from_millis(1));
+        }
+    }
+}
+
+fn skill_text(place: &str, name: &str, header: &str) -> String {
+    let header = header.lines().map(|line| format!("{line}\n")).collect::<String>();
+    format!("---\nname: {name}\ndescription: About {name}\n{header}---\nBody of {name} in {place}.\n")
+}
