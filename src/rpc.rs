@@ -1,10 +1,10 @@
-//! The one table of sidecar methods, and the one mapping from refusals to JSON-RPC errors.
+//! The one table of sidecar methods.
 
 use std::collections::HashSet;
 use std::sync::Arc;
 
 use jsonrpsee::core::server::{Extensions, MethodCallback, RpcModule};
-use jsonrpsee::types::error::{INVALID_PARAMS_CODE, METHOD_NOT_FOUND_CODE};
+use jsonrpsee::types::error::METHOD_NOT_FOUND_CODE;
 use jsonrpsee::types::{ErrorObjectOwned, Id, Params};
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
@@ -13,8 +13,6 @@ use crate::engine::Engine;
 use crate::model::error::{Error, ErrorCode, Result};
 use crate::protocol::{self, Method};
 
-/// LSP's `RequestFailed`.
-const REFUSED_CODE: i32 = -32803;
 /// How jsonrpsee starts a response to a request whose id is null.
 const ENVELOPE: &str = r#"{"jsonrpc":"2.0","id":null,"#;
 
@@ -143,7 +141,6 @@ fn parse<P: DeserializeOwned>(params: Option<&str>) -> Result<P> {
 
 impl From<Error> for ErrorObjectOwned {
     fn from(error: Error) -> Self {
-        let code = if error.code.is_malformed() { INVALID_PARAMS_CODE } else { REFUSED_CODE };
-        Self::owned(code, error.message.clone(), Some(error))
+        Self::owned(protocol::error_number(error.code), error.message.clone(), Some(error))
     }
 }

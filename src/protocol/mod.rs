@@ -39,6 +39,11 @@ pub const FEATURES: [&str; 2] = ["multi_root", "extension_state"];
 /// The notification whose params are [`CatalogChanged`].
 pub const CATALOG_CHANGED: &str = "catalog/changed";
 
+/// The number under which a refusal travels: JSON-RPC's `InvalidParams`, or LSP's `RequestFailed`.
+pub fn error_number(code: crate::model::error::ErrorCode) -> i32 {
+    if code.is_malformed() { -32602 } else { -32803 }
+}
+
 pub trait Method: 'static {
     const NAME: &'static str;
     type Params: Serialize + DeserializeOwned + Send;
