@@ -63,6 +63,17 @@ impl Engine {
             }
             (None, None) => return Err(ErrorCode::InvalidParams.because("origin, cwd: give at least one")),
         };
+        self.open(origin, cwd, trusted)
+    }
+
+    /// A session for an editor that has no folder: user skills and extensions, and nothing to write to.
+    pub fn open_session_without_workspace(&self) -> Result<Opened> {
+        // Nothing is ever stored here, so it has no skills or roots, and distrust switches nothing off.
+        let nowhere = self.places.state.join("no-workspace");
+        self.open(nowhere.clone(), nowhere, false)
+    }
+
+    fn open(&self, origin: PathBuf, cwd: PathBuf, trusted: bool) -> Result<Opened> {
         let reserved_names = self.reserved_names.lock().clone();
         let viewpoint =
             Viewpoint { origin: origin.into(), trusted, reserved_names, touched_paths: Arc::default() };
