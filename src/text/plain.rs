@@ -24,6 +24,11 @@ pub fn for_terminal(text: &str) -> Cow<'_, str> {
     })
 }
 
+/// The same JSON, with escapes also for the controls that JSON lets stand in a string.
+pub fn json_for_terminal(json: &str) -> Cow<'_, str> {
+    replace_chars(json, |c, _| (c > ' ' && is_unprintable(c)).then(|| format!("\\u{:04x}", u32::from(c))))
+}
+
 /// One line of Markdown that shows `text` as typed, with no link, image or HTML.
 pub fn for_markdown(text: &str) -> String {
     let line = one_line(text);
@@ -102,6 +107,11 @@ mod tests {
     #[test]
     fn a_terminal_gets_layout_but_no_other_control() {
         assert_eq!(for_terminal("a\r\n\tb\rc\u{9B}\u{2066}"), "a\n\tb\\u{d}c\\u{9b}\\u{2066}");
+    }
+
+    #[test]
+    fn json_keeps_its_layout_and_meaning_without_raw_controls() {
+        assert_eq!(json_for_terminal("[\n\"\u{9B}\u{202E}好\"]"), "[\n\"\\u009b\\u202e好\"]");
     }
 
     #[test]
