@@ -1,12 +1,91 @@
-//! The command line.
+//! The command line: a thin front that calls the engine in this process and prints what it says.
+
+mod args;
+mod call;
+mod catalog;
+mod console;
+mod extensions;
+mod failure;
+mod import;
+mod roots;
+mod switches;
+mod table;
+mod watch;
+mod workspace;
 
 use std::process::ExitCode;
+use std::{env, io};
 
+use clap::{CommandFactory, Parser};
+use tracing::level_filters::LevelFilter;
+
+use self::args::{Cli, Command};
+use self::console::Console;
+use self::failure::{Failure, Outcome};
+use self::workspace::Workspace;
 use crate::disk::Places;
 use crate::engine::Engine;
+use crate::settings::Switch;
 
+/// Runs the command that this process's arguments name.
 pub fn run() -> ExitCode {
-    Places::from_environment()
-        .and_then(|places| crate::server::serve(Engine::new(places)))
-        .unwrap_or(ExitCode::FAILURE)
+    let cli = Cli::parse();
+    start_logging();
+    let console = Console::new(cli.json);
+    let status = dispatch(cli, &console).unwrap_or_else(|failure| failure.report(&console));
+    match console.finish() {
+        Ok(()) => status,
+        Err(error) => {
+            console.note(format!("error: the output could not be written: {error}"));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn dispatch(Cli { command, folder, untrusted, .. }: Cli, console: &Console) -> Outcome {
+    // The environment's own relative paths are meant from where the process started.
+    let places = Places::from_environment()?;
+    if let Some(folder) = folder {
+        env::set_current_dir(&folder).map_err(|error| {
+            Failure::Refused(format!("-C {}: {error}; give a folder that exists", folder.display()))
+        })?;
+    }
+    let open = || Workspace::open(places.clone(), !untrusted, console);
+    match command {
+        Command::Serve { .. } if untrusted => Err(Failure::Usage(
+            "serve takes its trust from the client; send initializationOptions.trusted".into(),
+        )),
+        Command::Serve { .. } => Ok(crate::server::serve(Engine::new(places))?),
+        Command::List { all } => catalog::list(&open()?, all),
+        Command::Complete { text, limit } => catalog::complete(&open()?, text, limit),
+        Command::Resolve { text } => catalog::resolve(&open()?, text),
+        Command::Why { name } => catalog::why(&open()?, name),
+        Command::Search(search) => catalog::search(&open()?, search),
+        Command::Prompt { budget, ids } => catalog::prompt(&open()?, budget, ids),
+        Command::Root(command) => roots::run(&open()?, command),
+        Command::Extension(command) => extensions::run(&open()?, command),
+        Command::Enable(names) => switches::run(&open()?, names, Switch::Enabled),
+        Command::Disable(names) => switches::run(&open()?, names, Switch::Disabled),
+        Command::Reset(names) => switches::run(&open()?, names, Switch::Default),
+        Command::Import(import) => import::run(&open()?, import),
+        Command::Watch => watch::run(&open()?),
+        Command::Call { method, params } => call::run(&open()?, &method, params),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "skillcar", &mut script);
+            console.text(&String::from_utf8_lossy(&script));
+            Ok(ExitCode::SUCCESS)
+        }
+    }
+}
+
+/// Standard output belongs to results and protocols, so the log goes to standard error.
+fn start_logging() {
+    let asked = env::var("SKILLCAR_LOG").ok().filter(|level| !level.is_empty());
+    let level = asked.map_or(Ok(LevelFilter::WARN), |level| level.parse());
+    let subscriber = tracing_subscriber::fmt().with_writer(io::stderr).log_internal_errors(false);
+    subscriber.with_max_level(level.clone().unwrap_or(LevelFilter::WARN)).init();
+    if level.is_err() {
+        tracing::warn!("SKILLCAR_LOG is ignored; set it to off, error, warn, info, debug or trace");
+    }
 }

@@ -1,0 +1,311 @@
+//! The grammar of the command line. Doc comments here are the text of `--help`.
+
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand};
+use clap_complete::Shell;
+
+use crate::model::root::Access;
+use crate::store::import::Tool;
+
+const EXAMPLES: &str = "\
+Examples:
+  skillcar root add ../api          Offer that repository's skills here, as /api:NAME
+  skillcar list                     See the skills that are on
+  skillcar why /api:deploy          Find out why one is missing or off
+  skillcar disable pdf              Turn one off in this workspace
+
+Exit status:
+  0 done; 1 refused, errors found, or a switch without the effect asked for; 2 wrong usage";
+
+/// One live catalog of agent skills (SKILL.md) for editors and agent hosts
+#[derive(Parser)]
+#[command(name = "skillcar", version, after_help = EXAMPLES)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    /// Run as if started in this folder
+    #[arg(short = 'C', value_name = "DIR", global = true, help_heading = "Global options")]
+    pub folder: Option<PathBuf>,
+    /// Ignore the workspace's settings, keep its skills off, and write nothing
+    #[arg(long, global = true, help_heading = "Global options")]
+    pub untrusted: bool,
+    /// Print the result as JSON
+    #[arg(long, global = true, help_heading = "Global options")]
+    pub json: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Serve JSON-RPC and LSP on standard input and output, for an editor or a host
+    Serve {
+        /// Changes nothing; many LSP clients pass it
+        #[arg(long)]
+        stdio: bool,
+    },
+    /// List the skills that are on
+    List {
+        /// Also list those that are off or shadowed
+        #[arg(long, short)]
+        all: bool,
+    },
+    /// Show what an editor offers at the end of TEXT
+    #[command(after_help = "Example:\n  skillcar complete 'please run /api:de'")]
+    Complete {
+        /// What has been typed so far
+        text: String,
+        /// Offer at most this many [default: 50]
+        #[arg(long, value_name = "N")]
+        limit: Option<usize>,
+    },
+    /// Print the skills that a user's message invokes, as the model receives them
+    #[command(after_help = "Example:\n  skillcar resolve '/api:deploy staging'")]
+    Resolve {
+        /// The message
+        text: String,
+    },
+    /// Say why a skill is on, off or missing, and what would change that
+    #[command(after_help = "Examples:\n  skillcar why pdf\n  skillcar why /api:deploy")]
+    Why {
+        /// A name, a reference or an id
+        name: String,
+    },
+    /// Find skills by the words in their names and descriptions, best first
+    #[command(after_help = "Example:\n  skillcar search fill in a form")]
+    Search(Search),
+    /// Print the listing of skills that a host gives its model
+    Prompt {
+        /// Shorten descriptions, then omit skills, to fit this many characters
+        #[arg(long, value_name = "N")]
+        budget: Option<usize>,
+        /// Name skills by id instead of by reference
+        #[arg(long)]
+        ids: bool,
+    },
+    /// Manage the other repositories whose skills this workspace offers
+    #[command(subcommand, after_help = ROOT_EXAMPLES)]
+    Root(RootCommand),
+    /// Manage plugin folders and the state of their skills
+    #[command(subcommand, after_help = EXTENSION_EXAMPLES)]
+    Extension(ExtensionCommand),
+    /// Turn skills on in the settings
+    #[command(after_help = "Example:\n  skillcar enable pdf /api:deploy")]
+    Enable(Names),
+    /// Turn skills off in the settings
+    #[command(after_help = "Example:\n  skillcar disable --user /suite:pdf")]
+    Disable(Names),
+    /// Remove the settings entries that turn skills on or off
+    #[command(
+        after_help = "An entry spelled exactly like NAME is removed; failing that, the skill's reference."
+    )]
+    Reset(Names),
+    /// Bring in another tool's roots or extension state
+    #[command(after_help = IMPORT_EXAMPLES)]
+    Import(Import),
+    /// Print each change of the catalog as it happens
+    Watch,
+    /// Call any method of the protocol and print its result
+    #[command(
+        after_help = "Example:\n  skillcar call invocation/load '{\"skill\": \"pdf\", \"caller\": \"model\"}'"
+    )]
+    Call {
+        /// A method such as catalog/list
+        method: String,
+        /// A JSON object, or - to read one from standard input
+        #[arg(value_name = "JSON")]
+        params: Option<String>,
+    },
+    /// Print a completion script for a shell
+    #[command(after_help = "Example:\n  source <(skillcar completions bash)")]
+    Completions {
+        /// The shell that will read it
+        shell: Shell,
+    },
+}
+
+#[derive(Args)]
+pub struct Search {
+    /// Words to look for
+    #[arg(required = true)]
+    pub query: Vec<String>,
+    /// Show at most this many [default: 10]
+    #[arg(long, value_name = "N")]
+    pub limit: Option<usize>,
+    /// Search the skills that the user may invoke, instead of the model's
+    #[arg(long)]
+    pub as_user: bool,
+}
+
+#[derive(Args)]
+pub struct Names {
+    /// A reference such as /api:deploy, or a name that only one skill has
+    #[arg(required = true, value_name = "NAME")]
+    pub names: Vec<String>,
+    /// Write your own settings, which hold in every workspace
+    #[arg(long)]
+    pub user: bool,
+}
+
+const IMPORT_EXAMPLES: &str = "\
+Examples:
+  skillcar import dsh ~/.dsh/storages/multi_root_workspace.json
+  skillcar import qwen ~/.qwen/extension-store/state.json --dry-run";
+
+#[derive(Args)]
+pub struct Import {
+    /// The DeepSeek Harness multi-root plugin, or Qwen Code
+    #[arg(value_parser = PossibleValuesParser::new(["dsh", "qwen"]).try_map(|it| it.parse::<Tool>()))]
+    pub tool: Tool,
+    /// Its state file, which is only read
+    pub file: PathBuf,
+    /// Report what would happen, and write nothing
+    #[arg(long)]
+    pub dry_run: bool,
+}
+
+const ROOT_EXAMPLES: &str = "\
+Examples:
+  skillcar root add ../api
+  skillcar root add ../vendor --access read-only --alias-id vendor
+  skillcar root set vendor --skills on";
+
+#[derive(Subcommand)]
+pub enum RootCommand {
+    /// Register a folder, whose skills become /ALIAS-ID:NAME
+    Add {
+        /// The repository's folder
+        path: PathBuf,
+        #[command(flatten)]
+        fields: RootFields,
+    },
+    /// List this workspace's roots, in order
+    List,
+    /// Change a root's switch, access or names
+    #[command(override_usage = "skillcar root set <ROOT> <OPTIONS>")]
+    Set {
+        /// An aliasId or an id
+        root: String,
+        /// Whether its skills are offered
+        #[arg(long, value_parser = on_or_off(), required_unless_present_any = ["access", "alias", "alias_id"])]
+        skills: Option<bool>,
+        #[command(flatten)]
+        fields: RootFields,
+    },
+    /// Move a root to the end of the order, or before another
+    Move {
+        /// An aliasId or an id
+        root: String,
+        /// The root that will follow it
+        #[arg(long, value_name = "ROOT")]
+        before: Option<String>,
+    },
+    /// Forget a root; its folder is not touched
+    Remove {
+        /// An aliasId or an id
+        root: String,
+    },
+    /// Switch all roots of all workspaces; each keeps its own switch
+    All {
+        /// Written to your own settings as skills.additionalRoots
+        #[arg(value_parser = on_or_off(), action = clap::ArgAction::Set, value_name = "STATE")]
+        enabled: bool,
+    },
+}
+
+#[derive(Args)]
+pub struct RootFields {
+    /// What the host may do there; a change to read-only switches its skills off
+    #[arg(long, value_parser = access())]
+    pub access: Option<Access>,
+    /// The name that people read; an empty one clears it
+    #[arg(long)]
+    pub alias: Option<String>,
+    /// The name that people type: lower-case letters, digits and hyphens
+    #[arg(long, value_name = "ID")]
+    pub alias_id: Option<String>,
+}
+
+const EXTENSION_EXAMPLES: &str = "\
+Examples:
+  skillcar extension add ~/plugins/suite
+  skillcar extension state suite --on pdf --off slides sheets
+  skillcar extension disable suite --default";
+
+#[derive(Subcommand)]
+pub enum ExtensionCommand {
+    /// Register a plugin folder for every workspace; its skills become /EXTENSION:NAME
+    Add {
+        /// The folder that holds the manifest
+        path: PathBuf,
+    },
+    /// List the extensions, and whether each is active here
+    List,
+    /// Read an extension again, keeping its id and its overrides
+    Update {
+        /// A name or an id
+        extension: String,
+        /// Its new folder, if it has moved
+        path: Option<PathBuf>,
+    },
+    /// Forget an extension and its overrides in every workspace; its folder is not touched
+    Remove {
+        /// A name or an id
+        extension: String,
+    },
+    /// Activate an extension in this workspace
+    Enable(Activate),
+    /// Deactivate an extension in this workspace
+    Disable(Activate),
+    /// Let this workspace follow the extension's default again
+    Inherit {
+        /// A name or an id
+        extension: String,
+    },
+    /// Show or change which of an extension's skills are on in this workspace
+    State(SkillStates),
+}
+
+#[derive(Args)]
+pub struct Activate {
+    /// A name or an id
+    pub extension: String,
+    /// Change the default instead, for workspaces that have made no choice
+    #[arg(long)]
+    pub default: bool,
+}
+
+#[derive(Args)]
+pub struct SkillStates {
+    /// A name or an id
+    pub extension: String,
+    /// Turn these skills on
+    #[arg(long, num_args = 1.., value_name = "SKILL")]
+    pub on: Vec<String>,
+    /// Turn these skills off
+    #[arg(long, num_args = 1.., value_name = "SKILL")]
+    pub off: Vec<String>,
+    /// Return every skill to the manifest's default
+    #[arg(long, conflicts_with_all = ["on", "off"])]
+    pub clear: bool,
+}
+
+fn on_or_off() -> impl TypedValueParser<Value = bool> {
+    PossibleValuesParser::new(["on", "off"]).map(|word| word == "on")
+}
+
+fn access() -> impl TypedValueParser<Value = Access> {
+    PossibleValuesParser::new(["inherit", "read-write", "read-only"]).try_map(|word| word.parse::<Access>())
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    use super::Cli;
+
+    #[test]
+    fn the_grammar_is_consistent() {
+        Cli::command().debug_assert();
+    }
+}
