@@ -30,7 +30,7 @@ impl Row {
 
 /// The set of characters in `text`, folded onto 64 bits. A match needs the query's to be a subset.
 pub(super) fn letters(text: &str) -> u64 {
-    text.chars().flat_map(char::to_lowercase).fold(0, |set, c| {
+    name::key(text).chars().fold(0, |set, c| {
         set | 1
             << match c {
                 'a'..='z' => c as u32 - 'a' as u32,

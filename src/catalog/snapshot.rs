@@ -4,6 +4,8 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
+use rayon::prelude::*;
+
 use super::plan::{Part, Plan};
 use super::{ExtensionInput, Inputs, Namespace, Owner, RootInput, Row};
 use crate::discovery::{Scan, Source};
@@ -31,27 +33,32 @@ impl Catalog {
         for namespace in donors.iter().flat_map(|donor| &donor.namespaces) {
             earlier.entry(&namespace.plan.id_prefix).or_default().push(namespace);
         }
-        let realise = |plan: Plan| {
-            let earlier = earlier.get(plan.id_prefix.as_str()).map_or(&[][..], Vec::as_slice);
-            match earlier.iter().find(|it| it.plan == plan) {
-                Some(&same) => same.clone(),
-                None => Arc::new(Namespace::build(plan, earlier.first().map(|it| it.as_ref()))),
-            }
+        let earlier = |plan: &Plan| earlier.get(plan.id_prefix.as_str()).map_or(&[][..], Vec::as_slice);
+        let shared = |plan: &Plan| earlier(plan).iter().find(|it| it.plan == *plan).map(|&same| same.clone());
+        let build = |plan: Plan| {
+            let earlier = earlier(&plan).first().map(|it| it.as_ref());
+            Arc::new(Namespace::build(plan, earlier))
         };
 
         let planner = Planner { inputs: &inputs, scan_of: &scan_of };
-        let mut namespaces = vec![realise(planner.bare())];
+        let bare = planner.bare();
+        let bare = shared(&bare).unwrap_or_else(|| build(bare));
         let mut by_label: HashMap<String, usize> = HashMap::new();
+        let mut plans: Vec<Plan> = Vec::new();
         let roots = inputs.roots.iter().map(|root| planner.root(root));
         for mut plan in roots.chain(inputs.extensions.iter().map(|extension| planner.extension(extension))) {
             if let Some(label) = &plan.label {
-                let holder = *by_label.entry(name::key(label).into_owned()).or_insert(namespaces.len());
-                plan.taken_by = namespaces.get(holder).map(|holder| holder.owner().place().to_owned());
+                let holder = *by_label.entry(name::key(label).into_owned()).or_insert(plans.len() + 1);
+                plan.taken_by = plans.get(holder - 1).map(|holder| holder.owner.place().to_owned());
             }
-            let squatters = namespaces[0].rows_with_prefix(&plan.id_prefix);
-            plan.taken_ids = squatters.iter().map(|row| row.skill.id.clone()).collect();
-            namespaces.push(realise(plan));
+            plan.taken_ids =
+                bare.rows_with_prefix(&plan.id_prefix).iter().map(|row| row.skill.id.clone()).collect();
+            plans.push(plan);
         }
+        let mut namespaces = vec![bare];
+        let realise = |plan: Plan| shared(&plan).unwrap_or_else(|| build(plan));
+        // Waking the other cores costs more than a few namespaces do.
+        namespaces.par_extend(plans.into_par_iter().with_min_len(4).map(realise));
         Self {
             generation: 0,
             inputs,

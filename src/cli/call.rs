@@ -40,7 +40,8 @@ pub fn run(Workspace { engine, console, .. }: &Workspace, method: &str, params: 
 
     let reply = table.call(method, Some(params.get()));
     engine.finish_operations();
-    let response: Response = serde_json::from_str(reply.json()).map_err(io::Error::from)?;
+    let json = reply.json();
+    let response: Response = serde_json::from_str(&json).map_err(io::Error::from)?;
     if let Some(error) = response.error {
         return Err(Error::deserialize(&error["data"])
             .map_or_else(|_| Failure::Refused(error.to_string()), Into::into));

@@ -9,7 +9,7 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::Source;
 use super::source::{Grounds, Place};
-use crate::disk::{self, ReadError, Stamp};
+use crate::disk::{self, Stamp};
 use crate::header::{self, Header};
 use crate::model::name;
 use crate::model::problem::{Problem, ProblemCode};
@@ -42,10 +42,18 @@ pub struct Found {
 /// A skill with its text, as a load needs it.
 pub struct Opened {
     pub found: Found,
-    pub text: String,
+    pub bytes: Vec<u8>,
+    /// An offset into [`Self::text`].
     pub body_start: usize,
     /// Present if an equal stamp proves that `found` still holds.
     pub(super) stamp: Option<Stamp>,
+}
+
+impl Opened {
+    /// Empty for a file that is not text.
+    pub fn text(&self) -> Cow<'_, str> {
+        disk::decode(&self.bytes).map(|(text, _)| text).unwrap_or_default()
+    }
 }
 
 pub fn is_skill_file_name(name: &OsStr) -> bool {
@@ -133,15 +141,15 @@ fn open(grounds: &Grounds, file: &Place, rank: usize) -> Option<(Opened, Claim)>
         problems: Vec::new(),
         dependencies: Vec::new(),
     };
-    let mut opened = Opened { found, text: String::new(), body_start: 0, stamp: None };
-    let claim = match read_text(grounds, &mut opened)? {
-        Ok(()) => interpret(&mut opened),
-        Err(problem) => {
-            let is_document = matches!(problem.code, ProblemCode::NotText | ProblemCode::NotAFile);
+    let mut opened = Opened { found, bytes: Vec::new(), body_start: 0, stamp: None };
+    let claim =
+        read_bytes(grounds, &mut opened)?.and_then(|()| interpret(&mut opened)).unwrap_or_else(|problem| {
+            // The start of a file that is not text still tells whether it was meant as a skill.
+            let is_document = matches!(problem.code, ProblemCode::NotText | ProblemCode::NotAFile)
+                && !opened.bytes.starts_with(b"---");
             opened.found.problems.push(problem);
-            if is_document && !opened.text.starts_with("---") { Claim::Document } else { Claim::Unknown }
-        }
-    };
+            if is_document { Claim::Document } else { Claim::Unknown }
+        });
     let found = &mut opened.found;
     let held = found.header.as_ref().map_or_else(|| fallback_name(&file.path), |it| it.name.as_str().into());
     found.key = name::key(&held).into_owned();
@@ -149,8 +157,10 @@ fn open(grounds: &Grounds, file: &Place, rank: usize) -> Option<(Opened, Claim)>
 }
 
 /// `None` if there is no such file.
-fn read_text(grounds: &Grounds, opened: &mut Opened) -> Option<Result<(), Problem>> {
-    let Opened { found, text, stamp, .. } = opened;
+fn read_bytes(
+    grounds: &Grounds,
+    Opened { found, bytes, stamp, .. }: &mut Opened,
+) -> Option<Result<(), Problem>> {
     if !grounds.admits(&found.real, false) {
         return found.real.symlink_metadata().is_ok().then(|| Err(grounds.escape(&found.path)));
     }
@@ -166,35 +176,29 @@ fn read_text(grounds: &Grounds, opened: &mut Opened) -> Option<Result<(), Proble
         }
         read => read.inspect(|(_, metadata)| *stamp = Stamp::of(metadata)),
     };
-    let decoded = read.and_then(|(bytes, _)| {
-        found.digest = xxh3_128(&bytes);
-        // The start of a file that is not text still tells whether it was meant as a skill.
-        *text = String::from_utf8_lossy(&bytes[..bytes.len().min(3)]).into_owned();
-        *text = disk::decode(&bytes)?.0.into_owned();
-        Ok(())
-    });
-    Some(decoded.map_err(|error: ReadError| Problem {
-        line: error.line(),
-        ..Problem::error(error.code(), &found.path, error.to_string())
-    }))
+    // The whole file is read, so that a skill that is offered can be loaded, and a save that changes
+    // nothing is told from one that does.
+    let keep = |(read, _): (Vec<u8>, _)| (found.digest, *bytes) = (xxh3_128(&read), read);
+    Some(read.map(keep).map_err(|error| error.problem(&found.path)))
 }
 
-fn interpret(Opened { found, text, body_start, .. }: &mut Opened) -> Claim {
-    let reading = header::read(text, &fallback_name(&found.path));
+fn interpret(Opened { found, bytes, body_start, .. }: &mut Opened) -> Result<Claim, Problem> {
+    let (text, _) = disk::decode(bytes).map_err(|error| error.problem(&found.path))?;
+    let reading = header::read(&text, &fallback_name(&found.path));
     if !reading.has_header && !found.real.file_name().is_some_and(is_skill_file_name) {
         // Otherwise a link in a cloned repository could serve any private file as a skill.
         let message = "it leads to a file that has no header and is not named SKILL.md, so it is not served";
         found.problems.push(Problem::error(ProblemCode::NoHeader, &found.path, message));
-        return Claim::Document;
+        return Ok(Claim::Document);
     }
-    found.problems.extend(reading.findings.iter().map(|finding| finding.in_file(&found.path, text)));
+    found.problems.extend(reading.findings.iter().map(|finding| finding.in_file(&found.path, &text)));
     found.header = reading.header;
     *body_start = reading.body_start;
-    match (&found.header, reading.has_header) {
+    Ok(match (&found.header, reading.has_header) {
         (None, true) => Claim::Unknown,
         _ if reading.declares_name_and_description => Claim::Skill,
         _ => Claim::Document,
-    }
+    })
 }
 
 fn apply_policy_file(grounds: &Grounds, folder: &Place, found: &mut Found) {

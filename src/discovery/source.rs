@@ -61,7 +61,7 @@ pub(super) struct Grounds<'a> {
 
 impl Grounds<'_> {
     pub fn is_inside(&self, real: &Path) -> bool {
-        real.starts_with(&self.source.boundary)
+        disk::below(real, &self.source.boundary).is_some()
     }
 
     /// Where `path` really leads, if this source may go there.

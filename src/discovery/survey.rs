@@ -74,7 +74,9 @@ impl Survey {
         paths.extend(skills.iter().flat_map(|skill| skill.found.dependencies.iter().cloned()));
 
         let mut seen = HashSet::with_capacity(skills.len());
-        skills.retain(|skill| seen.insert(skill.found.real.clone()));
+        let is_first: Vec<_> = skills.iter().map(|skill| seen.insert(skill.found.real.as_os_str())).collect();
+        let mut is_first = is_first.into_iter();
+        skills.retain(|_| is_first.next() == Some(true));
         if skills.len() > MAX_SKILLS {
             let message = format!("it has over {MAX_SKILLS} skills, and the rest are left out; split it");
             problems.push(Problem::error(ProblemCode::TooManySkills, &source.boundary, message));

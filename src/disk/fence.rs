@@ -9,7 +9,7 @@ use cap_std::ambient_authority;
 use cap_std::fs::{Dir, OpenOptions};
 
 use super::read::{ReadError, read_open};
-use super::real_path;
+use super::{below, real_path};
 
 /// Tells a folder from another that later takes its path.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -41,8 +41,8 @@ impl Fence {
 
     /// Reads the file at `real`, which must be inside the fence and not a link itself.
     pub fn read(&self, real: &Path, limit: u64) -> Result<(Vec<u8>, Metadata), ReadError> {
-        let outside = |_| io::Error::other(format!("it leads outside {}", self.path.display()));
-        let relative = real.strip_prefix(&self.path).map_err(outside)?;
+        let outside = || io::Error::other(format!("it leads outside {}", self.path.display()));
+        let relative = below(real, &self.path).ok_or_else(outside)?;
         // Opening without blocking keeps a FIFO from hanging the process.
         let mut options = OpenOptions::new();
         options.read(true).follow(FollowSymlinks::No).nonblock(true);

@@ -1,7 +1,7 @@
 //! Where paths really lead.
 
 use std::io;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
 
 use crate::model::root::Availability;
 
@@ -10,6 +10,15 @@ const MAX_LINKS: usize = 40;
 
 pub fn real_path(path: &Path) -> io::Result<PathBuf> {
     dunce::canonicalize(path)
+}
+
+/// What follows `folder` in `real`. Both are canonical, so their bytes can be compared, which is
+/// several times faster than comparing components.
+pub fn below<'a>(real: &'a Path, folder: &Path) -> Option<&'a Path> {
+    let rest = real.to_str().zip(folder.to_str()).and_then(|(real, folder)| real.strip_prefix(folder));
+    rest.and_then(|rest| rest.strip_prefix(MAIN_SEPARATOR))
+        .map(Path::new)
+        .or_else(|| real.strip_prefix(folder).ok())
 }
 
 pub fn is_absent(error: &io::Error) -> bool {

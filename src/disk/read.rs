@@ -8,7 +8,7 @@ use std::time::{Duration, Instant, SystemTime};
 use std::{fmt, thread};
 
 use super::{is_absent, real_path};
-use crate::model::problem::{ProblemCode, line_at};
+use crate::model::problem::{Problem, ProblemCode, line_at};
 
 /// How long a file that has just emptied or gone may be in the middle of a save.
 const SAVE_WINDOW: Duration = Duration::from_millis(100);
@@ -24,17 +24,14 @@ pub enum ReadError {
 }
 
 impl ReadError {
-    pub fn code(&self) -> ProblemCode {
-        match self {
-            Self::Io(_) => ProblemCode::Unreadable,
-            Self::NotAFile => ProblemCode::NotAFile,
-            Self::TooLarge { .. } => ProblemCode::FileTooLarge,
-            Self::NotText { .. } => ProblemCode::NotText,
-        }
-    }
-
-    pub fn line(&self) -> Option<u32> {
-        if let Self::NotText { line } = self { Some(*line) } else { None }
+    pub fn problem(&self, path: &Path) -> Problem {
+        let (code, line) = match self {
+            Self::Io(_) => (ProblemCode::Unreadable, None),
+            Self::NotAFile => (ProblemCode::NotAFile, None),
+            Self::TooLarge { .. } => (ProblemCode::FileTooLarge, None),
+            Self::NotText { line } => (ProblemCode::NotText, Some(*line)),
+        };
+        Problem { line, ..Problem::error(code, path, self.to_string()) }
     }
 
     pub fn is_absent(&self) -> bool {

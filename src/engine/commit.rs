@@ -54,7 +54,7 @@ impl Engine {
         session: Option<&str>,
         edit: impl Fn(&mut Draft) -> Result<T>,
     ) -> Result<Committed<T>> {
-        self.commit(session, |core, catalog| {
+        self.commit(session, Recheck::Sources, |core, catalog| {
             let current = core.state.state().map_err(|problem| {
                 ErrorCode::StorageUnavailable.because(format!("{}: {}", problem.path, problem.message))
             })?;
@@ -76,7 +76,7 @@ impl Engine {
         scope: Scope,
         edit: impl Fn(&str) -> Result<String, SyntaxError>,
     ) -> Result<Committed<()>> {
-        self.commit(session, |core, catalog| {
+        self.commit(session, Recheck::Switches, |core, catalog| {
             let origin = catalog.origin();
             let mut files = core.shared_settings.iter().chain(core.workspace_settings.get(origin));
             let file: &SettingsFile =
@@ -100,12 +100,13 @@ impl Engine {
     fn commit<T>(
         &self,
         session: Option<&str>,
+        recheck: Recheck,
         prepare: impl Fn(&Core, &Catalog) -> Result<(T, Option<Write>)>,
     ) -> Result<Committed<T>> {
         let mut lock = None;
         for _ in 0..=MAX_REDOS {
             let mut core = self.core.lock();
-            let current = core.refresh(session, Recheck::Sources)?;
+            let current = core.refresh(session, recheck)?;
             current.check_writable()?;
             let catalog = current.catalog.clone();
             let (value, write) = prepare(&core, &catalog)?;

@@ -197,8 +197,9 @@ fn render(namespace: &Namespace, row: &Row, opened: &Opened, arguments: &str) ->
         skill_dir: &base_dir,
         plugin_root: matches!(namespace.owner(), Owner::Extension(_)).then(|| namespace.owner().place()),
     };
+    let text = opened.text();
     // The same skill gives the same text, whichever line endings it was saved with.
-    let body = opened.text[opened.body_start..].trim().replace("\r\n", "\n");
+    let body = text[opened.body_start..].trim().replace("\r\n", "\n");
     let body = arguments::fill(&body, &values).map_err(|_| {
         let message =
             format!("with its arguments {} would pass the limit of 4 MiB; shorten them", skill.reference);
@@ -211,7 +212,7 @@ fn render(namespace: &Namespace, row: &Row, opened: &Opened, arguments: &str) ->
         path: skill.path.clone(),
         role: Role::User,
         arguments: arguments.to_owned(),
-        frontmatter: header::frontmatter(&opened.text),
+        frontmatter: header::frontmatter(&text),
         content: wrapper::wrap(&Wrapped {
             reference: &skill.reference,
             base_dir: &base_dir,

@@ -26,8 +26,12 @@ struct Frame {
 
 impl Frame {
     fn len(&self) -> usize {
-        self.head.len() + self.tail.as_ref().map_or(0, |reply| reply.tail().len())
+        self.head.len() + self.tail.as_ref().map_or(0, length)
     }
+}
+
+fn length(reply: &Reply) -> usize {
+    reply.pieces().map(str::len).sum()
 }
 
 #[derive(Default)]
@@ -58,11 +62,12 @@ impl Outbox {
 
     pub fn reply(&self, id: &Value, reply: Reply) {
         let opening = format!(r#"{{"jsonrpc":"2.0","id":{id},"#);
-        let head = framing::header(opening.len() + reply.tail().len()) + &opening;
-        self.push(match reply.tail() {
-            small if small.len() <= SMALL_REPLY_BYTES => Frame { head: head + small, tail: None },
-            _ => Frame { head, tail: Some(reply) },
-        });
+        let mut head = framing::header(opening.len() + length(&reply)) + &opening;
+        let is_small = length(&reply) <= SMALL_REPLY_BYTES;
+        if is_small {
+            head.extend(reply.pieces());
+        }
+        self.push(Frame { head, tail: (!is_small).then_some(reply) });
     }
 
     pub fn send(&self, message: &impl Serialize) {
@@ -96,7 +101,7 @@ impl Outbox {
             output.write_all(frame.head.as_bytes())?;
             if let Some(reply) = &frame.tail {
                 platform::widen_pipe(&output);
-                output.write_all(reply.tail().as_bytes())?;
+                reply.pieces().try_for_each(|piece| output.write_all(piece.as_bytes()))?;
             }
             self.queue.lock().bytes -= frame.len();
             self.drained.notify_all();

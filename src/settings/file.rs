@@ -35,8 +35,7 @@ impl Layer {
                 (parsed.settings, parsed.findings.iter().map(|found| found.in_file(&path, &text)).collect())
             }
             Err(error) => {
-                let problem = Problem::error(ProblemCode::SettingsUnreadable, &path, error.to_string());
-                (None, vec![Problem { line: error.line(), ..problem }])
+                (None, vec![Problem { code: ProblemCode::SettingsUnreadable, ..error.problem(&path) }])
             }
         };
         let keys = |entries: &[String]| entries.iter().map(|entry| name::key(entry).into_owned()).collect();

@@ -1,46 +1,27 @@
 //! The one table of sidecar methods.
 
+mod list_encoder;
+mod reply;
+
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use jsonrpsee::MethodResponse;
 use jsonrpsee::core::server::{Extensions, MethodCallback, RpcModule};
 use jsonrpsee::types::error::METHOD_NOT_FOUND_CODE;
 use jsonrpsee::types::{ErrorObjectOwned, Id, Params};
 use serde::de::DeserializeOwned;
-use serde_json::value::RawValue;
 
+use self::list_encoder::ListEncoder;
+pub use self::reply::Reply;
 use crate::engine::Engine;
 use crate::model::error::{Error, ErrorCode, Result};
 use crate::protocol::{self, Method};
-
-/// How jsonrpsee starts a response to a request whose id is null.
-const ENVELOPE: &str = r#"{"jsonrpc":"2.0","id":null,"#;
 
 pub struct MethodTable {
     module: RpcModule<Engine>,
     engine: Arc<Engine>,
     writers: HashSet<&'static str>,
-}
-
-/// A response that still lacks its id. The caller keeps ids, because LSP allows more than jsonrpsee.
-pub struct Reply(Box<RawValue>);
-
-impl Reply {
-    /// `"result":…}` or `"error":…}`.
-    pub fn tail(&self) -> &str {
-        self.0.get().strip_prefix(ENVELOPE).expect("jsonrpsee writes the version and the id first")
-    }
-
-    pub fn json(&self) -> &str {
-        self.0.get()
-    }
-
-    pub fn error(code: i32, message: impl Into<String>) -> Self {
-        Self(
-            jsonrpsee::MethodResponse::error(Id::Null, ErrorObjectOwned::owned(code, message, None::<()>))
-                .into_json(),
-        )
-    }
 }
 
 impl MethodTable {
@@ -51,7 +32,7 @@ impl MethodTable {
         table.reader::<protocol::SessionUpdate>(Engine::update_session);
         table.reader::<protocol::SessionClose>(Engine::close_session);
 
-        table.reader::<protocol::CatalogList>(Engine::list);
+        table.register_list();
         table.reader::<protocol::CatalogComplete>(Engine::complete);
         table.reader::<protocol::CatalogPrompt>(Engine::prompt);
         table.reader::<protocol::CatalogSearch>(Engine::search);
@@ -97,10 +78,26 @@ impl MethodTable {
         let _ = crate::disk::fault::point("request");
         match self.module.method(method) {
             Some(MethodCallback::Sync(handler)) => {
-                Reply(handler(Id::Null, Params::new(params), usize::MAX, Extensions::new()).into_json())
+                handler(Id::Null, Params::new(params), usize::MAX, Extensions::new()).into()
             }
             _ => Reply::error(METHOD_NOT_FOUND_CODE, format!("there is no method {method}")),
         }
+    }
+
+    fn register_list(&mut self) {
+        let (engine, encoder) = (self.engine.clone(), ListEncoder::default());
+        let call =
+            move |id: Id<'_>, params: Params<'_>, _, mut extensions: Extensions| match parse(params.as_str())
+                .and_then(|params| engine.list(params))
+            {
+                Ok(list) => {
+                    extensions.insert(encoder.encode(list));
+                    MethodResponse::notification().with_extensions(extensions)
+                }
+                Err(error) => MethodResponse::error(id, ErrorObjectOwned::from(error)),
+            };
+        let callback = MethodCallback::Sync(Arc::new(call));
+        self.module.verify_and_insert(protocol::CatalogList::NAME, callback).expect("it is registered once");
     }
 
     fn reader<M: Method>(
