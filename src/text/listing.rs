@@ -27,13 +27,13 @@ pub struct Listing {
 /// Over budget, all descriptions are cut to one length. Entries are omitted, from the end, only
 /// when the labels alone do not fit.
 pub fn listing(entries: &[Entry<'_>], budget: Option<usize>) -> Listing {
-    let mut lines: Vec<Line> = entries.iter().map(Line::new).collect();
     let room = budget.unwrap_or(usize::MAX).saturating_sub(INTRO.len());
     let mut used = 0;
-    lines.retain(|line| {
+    let fits = |line: &Line| {
         used += line.width(0);
         used <= room
-    });
+    };
+    let lines: Vec<Line> = entries.iter().map(Line::new).take_while(fits).collect();
     let omitted: Vec<usize> = (lines.len()..entries.len()).collect();
     let cap = if omitted.is_empty() { widest_cap(&lines, room) } else { 0 };
 
