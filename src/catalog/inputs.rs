@@ -18,6 +18,8 @@ pub struct Viewpoint {
     pub trusted: bool,
     /// In the form of `name::key`.
     pub reserved_names: Arc<BTreeSet<String>>,
+    /// A client that cannot report them could never wake a `paths` skill, so none is withheld from it.
+    pub reports_touched_paths: bool,
     pub touched_paths: Arc<BTreeSet<PathBuf>>,
 }
 

@@ -82,6 +82,7 @@ impl Plan {
             touched.any(|path| globs.matches(&path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")))
         };
         !header.paths.is_empty()
+            && self.viewpoint.reports_touched_paths
             && (self.viewpoint.touched_paths.is_empty() || !PathGlobs::new(&header.paths).is_ok_and(is_woken))
     }
 

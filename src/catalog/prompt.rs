@@ -3,13 +3,20 @@
 use sha2::{Digest, Sha256};
 
 use super::{Catalog, Row};
-use crate::model::skill::Caller;
+use crate::model::skill::{Caller, Skill};
 use crate::protocol::{Prompt, PromptNames};
 use crate::text::listing::{self, Entry};
 
 impl Catalog {
+    /// Whether the model is told of `skill` unasked. Where no file is ever reported as touched, it
+    /// has to search for a `paths` skill.
+    pub fn advertises(&self, skill: &Skill) -> bool {
+        skill.refusal(Caller::Model).is_none()
+            && (skill.paths.is_none() || self.inputs.viewpoint.reports_touched_paths)
+    }
+
     pub fn prompt(&self, budget: Option<usize>, names: PromptNames) -> Prompt {
-        let mut rows: Vec<_> = self.rows().filter(|row| row.skill.refusal(Caller::Model).is_none()).collect();
+        let mut rows: Vec<_> = self.rows().filter(|row| self.advertises(&row.skill)).collect();
         rows.sort_by(|a, b| a.skill.reference.cmp(&b.skill.reference));
         let entries: Vec<_> = (rows.iter())
             .map(|row| Entry {

@@ -63,20 +63,36 @@ impl Engine {
             }
             (None, None) => return Err(ErrorCode::InvalidParams.because("origin, cwd: give at least one")),
         };
-        self.open(origin, cwd, trusted)
+        self.open(self.viewpoint(&origin, trusted), cwd)
+    }
+
+    /// Opens the default session for a client that has no way to report touched files.
+    pub fn initialize_without_touched_paths(&self, cwd: &Path, trusted: bool) -> Result<()> {
+        let cwd = self.workspace_folder("cwd", &cwd.display().to_string())?;
+        let viewpoint = self.viewpoint(self.places.origin_of(&cwd), trusted);
+        let opened = self.open(Viewpoint { reports_touched_paths: false, ..viewpoint }, cwd)?;
+        self.core.lock().default_session = Some(opened.session);
+        Ok(())
     }
 
     /// A session for an editor that has no folder: user skills and extensions, and nothing to write to.
     pub fn open_session_without_workspace(&self) -> Result<Opened> {
         // Nothing is ever stored here, so it has no skills or roots, and distrust switches nothing off.
         let nowhere = self.places.state.join("no-workspace");
-        self.open(nowhere.clone(), nowhere, false)
+        self.open(self.viewpoint(&nowhere, false), nowhere)
     }
 
-    fn open(&self, origin: PathBuf, cwd: PathBuf, trusted: bool) -> Result<Opened> {
-        let reserved_names = self.reserved_names.lock().clone();
-        let viewpoint =
-            Viewpoint { origin: origin.into(), trusted, reserved_names, touched_paths: Arc::default() };
+    fn viewpoint(&self, origin: &Path, trusted: bool) -> Viewpoint {
+        Viewpoint {
+            origin: origin.into(),
+            trusted,
+            reserved_names: self.reserved_names.lock().clone(),
+            reports_touched_paths: true,
+            touched_paths: Arc::default(),
+        }
+    }
+
+    fn open(&self, viewpoint: Viewpoint, cwd: PathBuf) -> Result<Opened> {
         let mut core = self.core.lock();
         if core.sessions.len() >= MAX_SESSIONS {
             let message = format!("a process serves at most {MAX_SESSIONS} sessions; close one first");
