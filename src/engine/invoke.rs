@@ -51,10 +51,7 @@ impl Engine {
             let mut batch = Batch::new(self, catalog, params.caller);
             let lookup = catalog.find(&params.skill);
             if let Err(reason) = batch.add(lookup, params.arguments.as_deref().unwrap_or_default().trim())? {
-                let message = format!("{}: {}", params.skill, catalog.describe(lookup, params.caller));
-                return Err(
-                    Error { reason: Some(reason), ..ErrorCode::SkillUnavailable.because(message) }.into()
-                );
+                return Err(unavailable(catalog, &params.skill, params.caller, reason));
             }
             let skill = batch.skills.remove(0);
             if expected.as_ref().is_some_and(|expected| expected != Path::new(&skill.path)) {
@@ -85,7 +82,7 @@ impl Engine {
     }
 
     /// Makes every check again now that all reading is done. Returns the generation and the receipt.
-    fn seal(
+    pub(super) fn seal(
         &self,
         session: Option<&str>,
         catalog: &Catalog,
@@ -107,6 +104,11 @@ impl Engine {
         }
         Ok((session.catalog.generation, wants_receipt.then(|| session.issue_receipt(claims))))
     }
+}
+
+pub(super) fn unavailable(catalog: &Catalog, wanted: &str, caller: Caller, reason: Reason) -> Setback {
+    let message = format!("{wanted}: {}", catalog.describe(catalog.find(wanted), caller));
+    Error { reason: Some(reason), ..ErrorCode::SkillUnavailable.because(message) }.into()
 }
 
 /// The skills of one request, read from one catalog.

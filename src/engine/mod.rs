@@ -11,6 +11,7 @@ mod extension_state;
 mod extensions;
 mod follow;
 mod gather;
+mod inspect;
 mod invoke;
 mod operations;
 mod queries;
