@@ -10,8 +10,8 @@ use crate::model::name;
 use crate::model::problem::{Finding, ProblemCode};
 
 // The limits of the Agent Skills specification.
-const STANDARD_NAME_CHARS: usize = 64;
-const STANDARD_DESCRIPTION_CHARS: usize = 1024;
+pub const STANDARD_NAME_CHARS: usize = 64;
+pub const STANDARD_DESCRIPTION_CHARS: usize = 1024;
 
 const NAME_RULE: &str =
     "1 to 256 letters, digits, `_`, `.` and `-` that begin and end with a letter, digit or `_`";

@@ -22,7 +22,7 @@ fn key(text: &str, node: &Node) -> String {
     node.as_str().map_or_else(|| lines::fold(text[node.span.clone()].trim()), str::to_owned)
 }
 
-fn value(text: &str, node: &Node) -> Json {
+pub fn value(text: &str, node: &Node) -> Json {
     match &node.value {
         Value::Null => Json::Null,
         Value::Text(plain) if node.style == Style::Plain => resolve(plain),

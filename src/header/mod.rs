@@ -12,6 +12,7 @@ mod keys;
 mod lines;
 mod paths;
 mod policy;
+mod portable;
 mod repair;
 mod report;
 #[cfg(test)]
@@ -22,10 +23,12 @@ use std::ops::Range;
 
 use self::document::Document;
 use self::fence::Layout;
+pub use self::identity::STANDARD_NAME_CHARS;
 use self::keys::Key;
 pub use self::keys::{FIELDS, Field};
 pub use self::paths::PathGlobs;
 pub use self::policy::allows_implicit_invocation;
+pub use self::portable::{Portable, portable, standard_description};
 use crate::model::problem::{Finding, Fix, Severity};
 
 /// The fields that skillcar acts on.
