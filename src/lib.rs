@@ -30,6 +30,8 @@ pub mod rpc;
 
 pub mod lsp;
 
+pub mod mcp;
+
 pub mod server;
 
 pub mod client;

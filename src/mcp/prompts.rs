@@ -1,0 +1,54 @@
+//! One prompt for each skill that the user may invoke.
+
+use rmcp::model::{
+    GetPromptRequestParams, GetPromptResult, ListPromptsResult, Prompt, PromptArgument, PromptMessage, Role,
+};
+use serde::Deserialize;
+
+use super::{page, parse_arguments};
+use crate::catalog::Catalog;
+use crate::engine::{Engine, Recheck};
+use crate::header::standard_description;
+use crate::model::error::Result;
+use crate::model::skill::{Caller, Skill};
+use crate::text::plain;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Arguments {
+    arguments: Option<String>,
+}
+
+pub fn list(engine: &Engine, cursor: Option<String>) -> Result<ListPromptsResult> {
+    let catalog = engine.catalog(None, Recheck::Sources)?;
+    let skills = page::after(&catalog, cursor.as_deref())?.iter().filter(|skill| is_offered(skill));
+    let (prompts, next_cursor) = page::fill(skills, page::ROWS, |skill| (prompt(skill), 1));
+    Ok(ListPromptsResult { prompts, next_cursor, ..ListPromptsResult::default() })
+}
+
+pub fn get(engine: &Engine, request: GetPromptRequestParams) -> Result<GetPromptResult> {
+    let Arguments { arguments } = parse_arguments(request.arguments)?;
+    let loaded = super::load(engine, request.name, Caller::User, arguments)?;
+    Ok(GetPromptResult::new(vec![PromptMessage::new_text(Role::User, loaded.content)]))
+}
+
+/// All that the list is made from.
+pub fn outline(catalog: &Catalog) -> impl Iterator<Item = (&str, &str, Option<&str>)> {
+    let offered = catalog.skills().iter().filter(|skill| is_offered(skill));
+    offered.map(|it| (&*it.reference, &*it.description, it.argument_hint.as_deref()))
+}
+
+fn is_offered(skill: &Skill) -> bool {
+    skill.refusal(Caller::User).is_none()
+}
+
+fn prompt(skill: &Skill) -> Prompt {
+    let line = |text| plain::one_line(standard_description(text));
+    let mut arguments = PromptArgument::new("arguments").with_required(false);
+    arguments.description = skill.argument_hint.as_deref().map(|hint| line(hint).into_owned());
+    Prompt::new(
+        skill.reference.trim_start_matches('/'),
+        Some(line(&skill.description)),
+        Some(vec![arguments]),
+    )
+}

@@ -1,0 +1,140 @@
+//! The three tools, which act as the model.
+
+use std::path::Path;
+
+use rmcp::model::{
+    CallToolRequestParams, CallToolResult, ContentBlock, JsonObject, ListToolsResult, SKILL_MD, Tool,
+    ToolAnnotations,
+};
+use rmcp::schemars::{self, JsonSchema};
+use serde::Deserialize;
+use serde_json::json;
+
+use super::{media, parse_arguments};
+use crate::catalog::Catalog;
+use crate::discovery::{MAX_SKILL_BYTES, Opened, read_resource};
+use crate::disk::{self, ReadError};
+use crate::engine::{Engine, Recheck};
+use crate::model::error::{ErrorCode, Result};
+use crate::model::skill::Caller;
+use crate::protocol::{PromptNames, SearchParams};
+use crate::text::listing::{self, Entry};
+
+const SEARCH: &str = "search_skills";
+const LOAD: &str = "load_skill";
+const READ: &str = "read_skill_file";
+
+const RESULTS_BUDGET: usize = 8000;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Search {
+    /// A few words about the task.
+    query: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Load {
+    /// As listed: `/name` or `/namespace:name`.
+    skill: String,
+    /// Text for the skill to work on.
+    // Not every model's API takes a nullable type, though some models send null.
+    #[schemars(with = "String", default)]
+    arguments: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Read {
+    /// As listed: `/name` or `/namespace:name`.
+    skill: String,
+    /// Relative to the skill's folder, such as `references/api.md`.
+    path: String,
+}
+
+pub fn list(engine: &Engine, budget: usize) -> Result<ListToolsResult> {
+    let catalog = engine.catalog(None, Recheck::Sources)?;
+    Ok(ListToolsResult::with_all_items(vec![
+        tool::<Search>(SEARCH, search_description(&catalog, budget)),
+        tool::<Load>(LOAD, "Loads a skill's instructions. Follow them for the task at hand.".to_owned()),
+        tool::<Read>(READ, "Reads a text file or an image from a skill's own folder.".to_owned()),
+    ]))
+}
+
+fn tool<Arguments: JsonSchema + 'static>(name: &'static str, description: String) -> Tool {
+    Tool::new(name, description, JsonObject::new())
+        .with_input_schema::<Arguments>()
+        .with_annotations(ToolAnnotations::new().read_only(true).open_world(false))
+}
+
+/// The listing comes last, so that a client which cuts the description cuts only that.
+pub fn search_description(catalog: &Catalog, budget: usize) -> String {
+    let listing = catalog.prompt(Some(budget), PromptNames::Reference);
+    let omitted = match listing.omitted.len() {
+        0 => String::new(),
+        count => format!(" {count} more are not listed here."),
+    };
+    let purpose = "Searches the user's skills, listed here or not, and gives their descriptions.";
+    format!("{purpose} Pass the one that fits to {LOAD}.{omitted}\n\n{}", listing.text).trim_end().to_owned()
+}
+
+/// A refusal is a result, so that the model reads it. Only an unknown tool is an error.
+pub fn call(engine: &Engine, request: CallToolRequestParams) -> Result<CallToolResult> {
+    let arguments = request.arguments;
+    let outcome = match &*request.name {
+        SEARCH => parse_arguments(arguments).and_then(|it| search(engine, it)),
+        LOAD => parse_arguments(arguments).and_then(|it| load(engine, it)),
+        READ => parse_arguments(arguments).and_then(|it| read(engine, &it)),
+        other => {
+            let message = format!("there is no tool \"{other}\"; use {SEARCH}, {LOAD} or {READ}");
+            return Err(ErrorCode::InvalidParams.because(message));
+        }
+    };
+    Ok(outcome.map_or_else(
+        |it| CallToolResult::error(vec![ContentBlock::text(it.message)]),
+        CallToolResult::success,
+    ))
+}
+
+fn search(engine: &Engine, Search { query }: Search) -> Result<Vec<ContentBlock>> {
+    let skills = engine.search(SearchParams { query, ..SearchParams::default() })?.skills;
+    if skills.is_empty() {
+        return Ok(vec![ContentBlock::text("No skill matches. Try other words, or go on without one.")]);
+    }
+    let entries: Vec<_> = (skills.iter())
+        .map(|skill| Entry { label: &skill.reference, description: &skill.description, when_to_use: None })
+        .collect();
+    Ok(vec![ContentBlock::text(listing::listing(&entries, Some(RESULTS_BUDGET)).text)])
+}
+
+fn load(engine: &Engine, Load { skill, arguments }: Load) -> Result<Vec<ContentBlock>> {
+    let loaded = super::load(engine, skill, Caller::Model, arguments)?;
+    let mut content = vec![ContentBlock::text(loaded.content)];
+    if !loaded.resources.is_empty() {
+        // Escaped, so that no file's name can pass for a tag.
+        let files = json!(loaded.resources).to_string().replace('<', "\\u003c");
+        content.push(ContentBlock::text(format!("Files for {READ}: {files}")));
+    }
+    Ok(content)
+}
+
+fn read(engine: &Engine, Read { skill, path }: &Read) -> Result<Vec<ContentBlock>> {
+    let content = engine.inspect(None, skill, Caller::Model, |_, opened| file_content(opened, path))?;
+    content.map(|it| vec![it]).map_err(|cause| ErrorCode::InvalidParams.because(format!("{path}: {cause}")))
+}
+
+fn file_content(opened: &Opened, path: &str) -> Result<ContentBlock, ReadError> {
+    if path == SKILL_MD {
+        return Ok(ContentBlock::text(&opened.text));
+    }
+    let bytes = read_resource(&opened.found, Path::new(path))?;
+    // It goes into the model's context, so it gets no more room than a skill.
+    if bytes.len() as u64 > MAX_SKILL_BYTES {
+        return Err(ReadError::TooLarge { limit: MAX_SKILL_BYTES });
+    }
+    match media::image_type(path) {
+        Some(image_type) => Ok(ContentBlock::image(media::base64(&bytes), image_type)),
+        None => Ok(ContentBlock::text(disk::decode(&bytes)?.0)),
+    }
+}
