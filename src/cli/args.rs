@@ -105,6 +105,13 @@ pub enum Command {
     Import(Import),
     /// Print each change of the catalog as it happens
     Watch,
+    /// Serve the skills to an agent over MCP, on standard input and output
+    #[command(after_help = "Example:\n  claude mcp add --scope user skillcar -- skillcar mcp")]
+    Mcp {
+        /// Fit the model's listing in this many characters
+        #[arg(long, value_name = "N", default_value_t = crate::mcp::DEFAULT_BUDGET)]
+        budget: usize,
+    },
     /// Call any method of the protocol and print its result
     #[command(
         after_help = "Example:\n  skillcar call invocation/load '{\"skill\": \"pdf\", \"caller\": \"model\"}'"

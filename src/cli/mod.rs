@@ -56,6 +56,9 @@ fn dispatch(Cli { command, folder, untrusted, .. }: Cli, console: &Console) -> O
             "serve takes its trust from the client; send initializationOptions.trusted".into(),
         )),
         Command::Serve { .. } => Ok(crate::server::serve(Engine::new(places))?),
+        Command::Mcp { budget } => {
+            Ok(crate::mcp::serve(Engine::new(places), &env::current_dir()?, !untrusted, budget)?)
+        }
         Command::List { all } => catalog::list(&open()?, all),
         Command::Complete { text, limit } => catalog::complete(&open()?, text, limit),
         Command::Resolve { text } => catalog::resolve(&open()?, text),

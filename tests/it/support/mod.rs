@@ -6,7 +6,7 @@ mod world;
 use serde_json::Value;
 
 pub use self::server::Server;
-pub use self::world::World;
+pub use self::world::{PATIENCE, World};
 
 /// The text under `field` in each element of a JSON array.
 #[track_caller]

@@ -1,0 +1,8 @@
+//! `skillcar mcp`, on the wire. `tests/mcp-client` drives it with the official client as well.
+
+mod agent;
+mod changes;
+mod lifecycle;
+mod prompts;
+mod skills;
+mod tools;
