@@ -1,6 +1,5 @@
 //! A skill file for a reader that repairs nothing and insists on a name and a description.
 
-use std::borrow::Cow;
 use std::collections::HashSet;
 
 use serde_json::{Map, Value as Json};
@@ -9,15 +8,15 @@ use super::fence::Layout;
 use super::identity::STANDARD_DESCRIPTION_CHARS;
 use super::{frontmatter, json, report, yaml};
 
-pub struct Portable<'a> {
-    pub text: Cow<'a, str>,
+pub struct Portable {
+    pub text: String,
     /// What any YAML 1.2 parser reads in the header of `text`.
     pub fields: Map<String, Json>,
 }
 
 /// `text` itself if it has a sound header with this name. Otherwise its body under a header written
 /// anew from what skillcar reads, with `name` and `description` in place of the declared ones.
-pub fn portable<'a>(text: &'a str, name: &str, description: &str) -> Portable<'a> {
+pub fn portable(text: &str, name: &str, description: &str) -> Portable {
     let layout = Layout::of(text);
     let is_sound = |fields: &Map<String, Json>| {
         let field = |key| fields.get(key).and_then(Json::as_str);
@@ -32,7 +31,7 @@ pub fn portable<'a>(text: &'a str, name: &str, description: &str) -> Portable<'a
     fields.shift_insert(1, "description".to_owned(), standard_description(description).into());
     let lines: String =
         fields.iter().map(|(key, value)| format!("{}: {}\n", written_key(key), written(value))).collect();
-    Portable { text: format!("---\n{lines}---\n{}", &text[layout.body_start..]).into(), fields }
+    Portable { text: format!("---\n{lines}---\n{}", &text[layout.body_start..]), fields }
 }
 
 /// As much of a description as Agent Skills allows.

@@ -73,15 +73,15 @@ pub fn outline(catalog: &Catalog) -> impl Iterator<Item = (&str, &str)> {
 pub fn read(engine: &Engine, uri: &str) -> Result<ReadResourceResult> {
     let (reference, path) = address::parse(uri).ok_or_else(|| not_served(uri))?;
     let bytes = engine.inspect(None, &reference, Caller::Model, |skill, opened| match path.as_str() {
-        SKILL_MD => Ok(skill_file(skill, &Address::of(&skill.reference), opened).text.into_owned().into()),
+        SKILL_MD => Ok(skill_file(skill, &Address::of(&skill.reference), opened).text.into_bytes()),
         path => read_resource(&opened.found, Path::new(path)),
     })?;
     let bytes = bytes.map_err(|cause| ErrorCode::InvalidParams.because(format!("{uri}: {cause}")))?;
     Ok(ReadResourceResult::new(vec![media::contents(uri, &bytes)]))
 }
 
-fn skill_file<'a>(skill: &Skill, address: &Address, opened: &'a Opened) -> Portable<'a> {
-    header::portable(&opened.text, &address.name, &skill.description)
+fn skill_file(skill: &Skill, address: &Address, opened: &Opened) -> Portable {
+    header::portable(&opened.text(), &address.name, &skill.description)
 }
 
 /// A skill's entry, and the number of its files.

@@ -126,7 +126,7 @@ fn read(engine: &Engine, Read { skill, path }: &Read) -> Result<Vec<ContentBlock
 
 fn file_content(opened: &Opened, path: &str) -> Result<ContentBlock, ReadError> {
     if path == SKILL_MD {
-        return Ok(ContentBlock::text(&opened.text));
+        return Ok(ContentBlock::text(opened.text()));
     }
     let bytes = read_resource(&opened.found, Path::new(path))?;
     // It goes into the model's context, so it gets no more room than a skill.
