@@ -17,7 +17,12 @@ pub struct Cover {
 }
 
 impl Cover {
-    pub fn of(paths: &[PathBuf]) -> Self {
+    /// Covers `paths` as the disk is now. Returns whether that differs from before.
+    pub fn renew(&mut self, paths: &[PathBuf]) -> bool {
+        std::mem::replace(self, Self::of(paths)) != *self
+    }
+
+    fn of(paths: &[PathBuf]) -> Self {
         let anchors: BTreeSet<_> = paths.iter().flat_map(|path| disk::trail(path)).collect();
         let above: BTreeSet<_> = anchors.iter().filter_map(|anchor| anchor.parent()).collect();
         let existing = above.into_iter().filter_map(|parent| parent.ancestors().find(|it| it.is_dir()));
@@ -30,11 +35,12 @@ impl Cover {
         from_path.next().is_some_and(|anchor| anchor.starts_with(path))
     }
 
+    pub fn leads_through_any<'a>(&self, paths: impl IntoIterator<Item = &'a PathBuf>) -> bool {
+        paths.into_iter().any(|path| self.leads_through(path))
+    }
+
     /// Whether `path` lies at, above or below an anchor.
     pub fn concerns(&self, path: &Path) -> bool {
-        let mut up_to_path = self.anchors.range::<Path, _>((Bound::Unbounded, Bound::Included(path)));
-        self.leads_through(path)
-            || (up_to_path.next_back().is_some()
-                && path.ancestors().any(|above| self.anchors.contains(above)))
+        self.leads_through(path) || path.ancestors().any(|above| self.anchors.contains(above))
     }
 }

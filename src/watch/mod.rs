@@ -2,8 +2,10 @@
 
 mod cover;
 mod inbox;
+mod storm;
 mod watcher;
 
 pub use self::cover::Cover;
 pub use self::inbox::{Dirt, Inbox};
+pub use self::storm::Storm;
 pub use self::watcher::Watcher;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use notify::{Config, ErrorKind, EventKindMask, PathOp, RecommendedWatcher, Watcher as _};
 
-use super::Inbox;
+use super::{Dirt, Inbox};
 use crate::disk::fault;
 
 /// macOS and Windows watch a whole tree for the price of one folder, and macOS caps the folders.
@@ -16,6 +16,8 @@ const WATCHES_TREES: bool = cfg!(any(target_os = "macos", windows));
 pub struct Watcher {
     backend: RecommendedWatcher,
     watched: BTreeSet<Arc<Path>>,
+    /// Wanted, but gone or closed to us when their turn came.
+    missed: BTreeSet<Arc<Path>>,
     has_forgotten: bool,
 }
 
@@ -28,6 +30,7 @@ impl Watcher {
         Ok(Self {
             backend: backend.map_err(|error| error.to_string())?,
             watched: BTreeSet::new(),
+            missed: BTreeSet::new(),
             has_forgotten: false,
         })
     }
@@ -36,21 +39,24 @@ impl Watcher {
         self.watched.len()
     }
 
-    /// Whether a watch was dropped since the last [`Self::watch_only`].
+    /// Whether [`Self::watch_only`] should be asked again, even for the same folders.
     pub fn has_forgotten(&self) -> bool {
         self.has_forgotten
     }
 
-    /// Drops the watches at and below a replaced path: a watch follows its folder, not its path.
-    pub fn forget(&mut self, replaced: &Path) {
-        let from_path = self.watched.range::<Path, _>((Bound::Included(replaced), Bound::Unbounded));
-        let gone: Vec<_> = from_path.take_while(|folder| folder.starts_with(replaced)).cloned().collect();
-        for folder in &gone {
-            self.watched.remove(folder);
-            // The system has often dropped it already.
-            let _ = self.backend.unwatch(folder);
+    /// Drops the watches at and below each replaced path: a watch follows its folder, not its path.
+    pub fn note(&mut self, dirt: &Dirt) {
+        for replaced in &dirt.replaced {
+            let gone: Vec<_> = at_or_below(&self.watched, replaced).cloned().collect();
+            for folder in gone {
+                self.watched.remove(&folder);
+                // The system has often dropped it already.
+                let _ = self.backend.unwatch(&folder);
+                self.has_forgotten = true;
+            }
         }
-        self.has_forgotten |= !gone.is_empty();
+        self.has_forgotten |=
+            dirt.touched.iter().any(|path| at_or_below(&self.missed, path).next().is_some());
     }
 
     /// Watches exactly the entries of `parents` and of `folders`, and returns those that are new.
@@ -59,43 +65,46 @@ impl Watcher {
         parents: impl Iterator<Item = &'a Arc<Path>>,
         folders: impl Iterator<Item = &'a Arc<Path>>,
     ) -> Result<HashSet<Arc<Path>>, String> {
-        let mut wanted: HashSet<_> = folders.collect();
-        let trees: HashSet<&Path> = if WATCHES_TREES {
-            wanted.iter().map(|&folder| folder.as_ref()).collect()
-        } else {
-            HashSet::new()
-        };
-        wanted.extend(parents);
+        fault::point("watch").map_err(|error| error.to_string())?;
+        let mut new: HashSet<_> = folders.cloned().collect();
+        let mut trees = HashSet::new();
         if WATCHES_TREES {
-            wanted.retain(|folder| !folder.ancestors().skip(1).any(|above| trees.contains(above)));
+            trees.clone_from(&new);
+            new.extend(parents.cloned());
+            new.retain(|folder| !folder.ancestors().skip(1).any(|above| trees.contains(above)));
+        } else {
+            // A folder hears nothing when one far above it is moved.
+            let above: HashSet<_> = parents.flat_map(|parent| parent.ancestors()).collect();
+            new.extend(above.into_iter().map(Arc::from));
         }
 
-        self.has_forgotten = false;
-        let mut operations = Vec::new();
-        self.watched.retain(|folder| {
-            let stays = wanted.remove(folder);
-            operations.extend((!stays).then(|| PathOp::unwatch(folder.as_ref())));
-            stays
-        });
-        let mut new: HashSet<_> = wanted.into_iter().cloned().collect();
-        operations.extend(new.iter().map(|folder| match trees.contains(folder.as_ref()) {
+        let unwanted = self.watched.extract_if(.., |folder| !new.remove(folder));
+        let mut operations: Vec<_> = unwanted.map(|folder| PathOp::unwatch(folder.as_ref())).collect();
+        // From the top down, so that a folder replaced meanwhile is reported by its parent.
+        let mut in_order: Vec<_> = new.iter().collect();
+        in_order.sort_unstable_by_key(|folder| folder.as_os_str().len());
+        operations.extend(in_order.into_iter().map(|folder| match trees.contains(folder) {
             true => PathOp::watch_recursive(folder.as_ref()),
             false => PathOp::watch_non_recursive(folder.as_ref()),
         }));
 
-        fault::point("watch").map_err(|error| error.to_string())?;
+        (self.missed, self.has_forgotten) = (BTreeSet::new(), false);
         while let Err(failure) = self.backend.update_paths(operations) {
             match (failure.source.kind, failure.origin) {
                 (ErrorKind::MaxFilesWatch, _) => {
                     return Err("the system's limit on file watches is reached".into());
                 }
                 (kind, None) => return Err(notify::Error::new(kind).to_string()),
-                // A folder that is gone or closed to us: its parent reports when that changes.
-                (_, Some(operation)) => drop(new.remove(operation.as_path())),
+                (_, Some(operation)) => self.missed.extend(new.take(operation.as_path())),
             }
             operations = failure.remaining;
         }
         self.watched.extend(new.iter().cloned());
         Ok(new)
     }
+}
+
+fn at_or_below<'a>(folders: &'a BTreeSet<Arc<Path>>, top: &'a Path) -> impl Iterator<Item = &'a Arc<Path>> {
+    let from_top = folders.range::<Path, _>((Bound::Included(top), Bound::Unbounded));
+    from_top.take_while(move |folder| folder.starts_with(top))
 }
