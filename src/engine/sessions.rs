@@ -42,11 +42,13 @@ impl Engine {
     }
 
     pub fn status(&self, _: Empty) -> Result<Status> {
+        // The lock comes first: a change that is being announced has yet to ask for its watches.
+        let sessions = self.core.lock().sessions.len();
         Ok(Status {
             version: env!("CARGO_PKG_VERSION").to_owned(),
             epoch: self.epoch.clone(),
             watch: self.progress.settled_status(),
-            sessions: self.core.lock().sessions.len(),
+            sessions,
         })
     }
 
