@@ -44,6 +44,8 @@ pub(super) struct Core {
     pub listeners: Vec<Listener>,
     /// By origin. Sessions on one workspace share what they can of it.
     latest: HashMap<Arc<Path>, Arc<Catalog>>,
+    /// A panic cut a rebuild short, so the files may say more than the catalogs do.
+    is_behind: bool,
     progress: Arc<Progress>,
 }
 
@@ -59,6 +61,7 @@ impl Core {
             surveys: HashMap::new(),
             listeners: Vec::new(),
             latest: HashMap::new(),
+            is_behind: false,
             places,
             progress,
         }
@@ -99,7 +102,8 @@ impl Core {
     }
 
     fn reread_shared(&mut self) -> bool {
-        self.shared_settings.iter_mut().fold(self.state.reread(), |changed, file| file.reread() | changed)
+        let changed = self.state.reread() || self.is_behind;
+        self.shared_settings.iter_mut().fold(changed, |changed, file| file.reread() | changed)
     }
 
     pub fn open(&mut self, viewpoint: Viewpoint, cwd: PathBuf) -> &Session {
@@ -128,6 +132,7 @@ impl Core {
     /// Rebuilds the chosen sessions whose inputs have changed.
     fn regather(&mut self, chosen: impl Fn(&Session) -> bool) {
         let mut changed = false;
+        self.is_behind = true;
         for position in 0..self.sessions.len() {
             let session = &self.sessions[position];
             if chosen(session) {
@@ -138,6 +143,7 @@ impl Core {
                 }
             }
         }
+        self.is_behind = false;
         if changed {
             self.release_unused();
         }
