@@ -151,6 +151,9 @@ pub struct Stamp {
     /// Catches a copy that keeps its modification time, and a change of permissions.
     #[cfg(unix)]
     changed: (i64, i64),
+    /// Tells a file from a twin, written in the same instant, whose folder is moved into its place.
+    #[cfg(unix)]
+    inode: u64,
 }
 
 impl Stamp {
@@ -165,6 +168,8 @@ impl Stamp {
             modified,
             #[cfg(unix)]
             changed: (metadata.ctime(), metadata.ctime_nsec()),
+            #[cfg(unix)]
+            inode: metadata.ino(),
         })
     }
 }
