@@ -151,6 +151,9 @@ fn open(grounds: &Grounds, file: &Place, rank: usize) -> Option<(Opened, Claim)>
             if is_document { Claim::Document } else { Claim::Unknown }
         });
     let found = &mut opened.found;
+    if found.real.as_os_str() != file.real.as_os_str() {
+        apply_policy_of_target(grounds, found);
+    }
     let held = found.header.as_ref().map_or_else(|| fallback_name(&file.path), |it| it.name.as_str().into());
     found.key = name::key(&held).into_owned();
     Some((opened, claim))
@@ -199,6 +202,19 @@ fn interpret(Opened { found, bytes, body_start, .. }: &mut Opened) -> Result<Cla
         _ if reading.declares_name_and_description => Claim::Skill,
         _ => Claim::Document,
     })
+}
+
+/// A link to another skill's file must not shed the policy that lies beside that file.
+fn apply_policy_of_target(grounds: &Grounds, found: &mut Found) {
+    let is_skill_file = found.real.file_name().is_some_and(is_skill_file_name);
+    let Some(folder) = found.real.parent().filter(|_| is_skill_file) else { return };
+    let folder = Place { path: folder.to_owned(), real: folder.to_owned() };
+    let policy_folder = folder.real.join(POLICY_FOLDER);
+    if policy_folder.symlink_metadata().is_ok() {
+        apply_policy_file(grounds, &folder, found);
+    } else {
+        found.dependencies.push(policy_folder);
+    }
 }
 
 fn apply_policy_file(grounds: &Grounds, folder: &Place, found: &mut Found) {

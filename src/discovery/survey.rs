@@ -63,7 +63,10 @@ impl Survey {
         });
 
         let mut all = Harvest { links: source.folders.clone(), ..Harvest::default() };
-        for harvest in harvests {
+        // A skill folder that is a link to an earlier one would only repeat its problems.
+        let mut tops = HashSet::new();
+        let is_new = |harvest: &Harvest| harvest.groups.first().is_none_or(|top| tops.insert(top.clone()));
+        for harvest in harvests.into_iter().filter(is_new) {
             all.skills.extend(harvest.skills);
             all.problems.extend(harvest.problems);
             all.groups.extend(harvest.groups);
