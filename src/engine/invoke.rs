@@ -201,7 +201,8 @@ fn render(namespace: &Namespace, row: &Row, opened: &Opened, arguments: &str) ->
     };
     let text = opened.text();
     // The same skill gives the same text, whichever line endings it was saved with.
-    let body = text[opened.body_start..].trim().replace("\r\n", "\n");
+    let body =
+        text[opened.body_start..].trim().replace(if text.contains('\n') { "\r\n" } else { "\r" }, "\n");
     let body = arguments::fill(&body, &values).map_err(|_| {
         let message =
             format!("with its arguments {} would pass the limit of 4 MiB; shorten them", skill.reference);
