@@ -3,4 +3,15 @@
 mod support;
 
 mod catalog;
+mod confinement;
+mod connection;
+mod encodings;
+mod faults;
+mod headers;
+mod layouts;
+mod limits;
 mod mcp;
+mod reload;
+mod reload_random;
+mod state_file;
+mod watching;

@@ -1,5 +1,7 @@
 //! A scratch machine and a plain JSON client, so that a test reads as its scenario.
 
+pub mod observe;
+pub mod process;
 mod server;
 mod world;
 
