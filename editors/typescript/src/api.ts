@@ -1,0 +1,77 @@
+/** Typed calls and typed errors over any connection to one server process. */
+
+import { ConnectionError, ErrorCodes, ResponseError } from "vscode-jsonrpc";
+
+import { RefusedError, ServerGoneError, SkillcarError, UnsupportedError } from "./errors.js";
+import type { ErrorData, Handshake, Methods } from "./protocol.js";
+
+export type Method = keyof Methods;
+export type Params<M extends Method> = Methods[M]["params"];
+export type Result<M extends Method> = Methods[M]["result"];
+
+/** Params as an argument list: they may be left out when no field is required. */
+export type Arguments<P> = Record<string, never> extends P ? [params?: P] : [params: P];
+
+/** An initialised connection. VS Code's `LanguageClient` is one. */
+export interface Transport {
+  sendRequest(method: string, params: object): Promise<unknown>;
+}
+
+const PROTOCOL = 1;
+
+const FEATURE_OF: Partial<Record<Method, string>> = {
+  "root/list": "multi_root",
+  "root/add": "multi_root",
+  "root/update": "multi_root",
+  "root/move": "multi_root",
+  "root/remove": "multi_root",
+  "extension/getState": "extension_state",
+  "extension/setState": "extension_state",
+  "extension/clearState": "extension_state",
+};
+
+const CONNECTION_LOST = new Set<number>([
+  ErrorCodes.MessageWriteError,
+  ErrorCodes.PendingResponseRejected,
+  ErrorCodes.ConnectionInactive,
+]);
+
+export class Api {
+  readonly handshake: Handshake;
+  readonly #transport: Transport;
+
+  /** `capabilities` are those of the `initialize` result. */
+  constructor(transport: Transport, capabilities: { experimental?: unknown }) {
+    const handshake = (capabilities.experimental as { skillcar?: Handshake } | undefined)?.skillcar;
+    if (handshake?.protocol !== PROTOCOL) {
+      const found = handshake ? `speaks protocol ${handshake.protocol}` : "is not skillcar";
+      throw new UnsupportedError(`the server ${found}; install a skillcar that speaks protocol ${PROTOCOL}`);
+    }
+    this.handshake = handshake;
+    this.#transport = transport;
+  }
+
+  async call<M extends Method>(method: M, ...[params]: Arguments<Params<M>>): Promise<Result<M>> {
+    const feature = FEATURE_OF[method];
+    if (feature && !this.handshake.features.includes(feature)) {
+      throw new UnsupportedError(`${method} needs the feature ${feature}; upgrade skillcar`);
+    }
+    try {
+      return (await this.#transport.sendRequest(method, params ?? {})) as Result<M>;
+    } catch (error) {
+      throw typedError(error);
+    }
+  }
+}
+
+/** Sorts a JSON-RPC error into this package's classes. Any other error passes through. */
+export function typedError(error: unknown): unknown {
+  if (error instanceof ConnectionError || (error instanceof ResponseError && CONNECTION_LOST.has(error.code))) {
+    return new ServerGoneError("skillcar is not running", { cause: error });
+  }
+  if (!(error instanceof ResponseError)) return error;
+  const data = error.data as Partial<ErrorData> | undefined;
+  return data?.code
+    ? new RefusedError({ ...data, code: data.code, message: error.message })
+    : new SkillcarError(error.message, { cause: error });
+}
