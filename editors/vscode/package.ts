@@ -1,0 +1,31 @@
+/** Builds skillcar.vsix. With `--binary FILE --target linux-x64`, that server goes inside it. */
+
+import { copyFileSync, mkdirSync, rmSync } from "node:fs";
+import { resolve } from "node:path";
+import { parseArgs } from "node:util";
+
+import { createVSIX } from "@vscode/vsce";
+import { build } from "esbuild";
+
+const { binary, target } = parseArgs({ options: { binary: { type: "string" }, target: { type: "string" } } }).values;
+if (binary && !target) throw new Error("a binary runs on one platform: name it with --target, such as linux-x64");
+
+for (const folder of ["bin", "dist"]) rmSync(folder, { recursive: true, force: true });
+await build({
+  entryPoints: ["src/extension.ts"],
+  outfile: "dist/extension.cjs",
+  bundle: true,
+  minify: true,
+  platform: "node",
+  target: "node20",
+  external: ["vscode"],
+});
+copyFileSync("../../schema/settings.schema.json", "dist/settings.schema.json");
+copyFileSync("../../LICENSE", "LICENSE");
+if (binary) {
+  mkdirSync("bin");
+  // npm runs a script in its package's folder, and records where it was called from.
+  const source = resolve(process.env.INIT_CWD ?? ".", binary);
+  copyFileSync(source, target?.startsWith("win32") ? "bin/skillcar.exe" : "bin/skillcar");
+}
+await createVSIX({ packagePath: "skillcar.vsix", target, dependencies: false, allowMissingRepository: true });
