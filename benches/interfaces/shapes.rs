@@ -1,0 +1,122 @@
+//! Workspaces and loads of unusual shape, each with 10,000 skills.
+
+use std::time::{Duration, Instant};
+
+use serde_json::json;
+
+use crate::editor::long_prompt;
+use crate::methods::{ROUNDS, time_edit};
+use crate::peer::count;
+use crate::report::Report;
+use crate::workspace::Workspace;
+
+const SKILLS: usize = 10_000;
+
+pub fn run(report: &mut Report) {
+    everyday_use("one folder", &Workspace::new(SKILLS, 0), report);
+    everyday_use("1,024 roots", &Workspace::new(SKILLS, 1024), report);
+
+    let workspace = Workspace::new(50, 1);
+    let mut installer = workspace.serve();
+    for index in 0..200 {
+        installer.call(
+            "extension/add",
+            json!({"path": workspace.extension(&format!("suite-{index}"), SKILLS / 200)}),
+        );
+    }
+    drop(installer);
+    everyday_use("200 extensions", &workspace, report);
+
+    let workspace = Workspace::new(SKILLS, 31);
+    many_sessions(&workspace, report);
+    long_message(&workspace, report);
+    storm(&workspace, report);
+    long_life(&workspace, report);
+}
+
+fn everyday_use(shape: &str, workspace: &Workspace, report: &mut Report) {
+    report.median(&format!("{shape}: spawn to the first catalog"), 3, |_| {
+        let mut server = workspace.serve();
+        assert!(count(&server.call("catalog/list", json!({}))["skills"]) >= SKILLS);
+        server.arrived - server.spawned
+    });
+    let (server, skill) = (&mut workspace.serve_settled(), workspace.sample(0));
+    report.median(&format!("{shape}: complete"), ROUNDS, |_| {
+        server.time("catalog/complete", json!({"text": "/rvw"}))
+    });
+    report.median(&format!("{shape}: load"), ROUNDS, |_| {
+        server.time("invocation/load", json!({"skill": skill.reference, "caller": "user"}))
+    });
+    report.median(&format!("{shape}: save a skill"), ROUNDS, |round| time_edit(server, skill, round));
+}
+
+fn many_sessions(workspace: &Workspace, report: &mut Report) {
+    let server = &mut workspace.serve_settled();
+    let before = server.megabytes("VmRSS");
+    let open = json!({"trusted": true, "origin": workspace.origin()});
+    report.time(
+        "100 sessions: open them all",
+        (0..100).map(|_| server.time("session/open", open.clone())).sum(),
+    );
+    server.call("server/status", json!({}));
+    report.megabytes(
+        "100 sessions: added memory",
+        server.megabytes("VmRSS").zip(before).map(|(now, then)| now - then),
+    );
+    report
+        .median("100 sessions: save a skill", ROUNDS, |round| time_edit(server, workspace.sample(0), round));
+    report.median("100 sessions: switch a skill", ROUNDS + 1, |round| {
+        let state = if round.is_multiple_of(2) { "disabled" } else { "default" };
+        server.time(
+            "settings/setSkills",
+            json!({"skills": [{"name": workspace.sample(0).reference, "state": state}]}),
+        )
+    });
+}
+
+fn long_message(workspace: &Workspace, report: &mut Report) {
+    let (server, text) = (&mut workspace.serve_settled(), long_prompt(workspace, 30));
+    report.median("1 MB prompt: resolve 30 skills", ROUNDS, |_| {
+        let (time, resolved) =
+            server.timed("invocation/resolve", json!({"messages": [{"source": "user", "text": text}]}));
+        assert_eq!(count(&resolved["skills"]), 30);
+        time
+    });
+    report.median("1 MB prompt: complete", ROUNDS, |_| {
+        server.time("catalog/complete", json!({"text": format!("{text}/rvw")}))
+    });
+}
+
+fn storm(workspace: &Workspace, report: &mut Report) {
+    let server = &mut workspace.serve_settled();
+    let descriptions: Vec<_> = workspace.skills[..1000].iter().map(|skill| skill.edit(0)).collect();
+    let (written, mut notifications) = (Instant::now(), 0);
+    loop {
+        server.wait_for("catalog/changed");
+        notifications += 1;
+        let list = server.call("catalog/list", json!({}));
+        let is_new = |row: &&serde_json::Value| descriptions.iter().any(|it| row["description"] == *it);
+        if list["skills"].as_array().unwrap().iter().filter(is_new).count() == descriptions.len() {
+            break;
+        }
+    }
+    report.time("storm of 1,000 saves: last save to the final catalog", server.arrived - written);
+    report.figure("storm of 1,000 saves: notifications", notifications.to_string());
+}
+
+fn long_life(workspace: &Workspace, report: &mut Report) {
+    let server = &mut workspace.serve_settled();
+    let mut memory_after = |rounds: std::ops::Range<usize>| {
+        rounds.for_each(|round| _ = time_edit(server, workspace.sample(0), round));
+        server.megabytes("VmRSS")
+    };
+    let (before, after) = (memory_after(0..100), memory_after(100..10_100));
+    report.megabytes("10,000 edits: added memory", after.zip(before).map(|(now, then)| now - then));
+
+    server.call("server/status", json!({}));
+    let before = server.processor_time();
+    std::thread::sleep(Duration::from_secs(5));
+    if let Some((now, then)) = server.processor_time().zip(before) {
+        report.time("idle for 5 s: processor time", now.saturating_sub(then));
+    }
+}
