@@ -11,6 +11,7 @@ mod headers;
 mod layouts;
 mod limits;
 mod mcp;
+mod protocol_manual;
 mod reload;
 mod reload_random;
 mod state_file;
