@@ -15,7 +15,7 @@ use crate::model::name;
 use crate::model::problem::{Problem, ProblemCode};
 
 pub const MAX_SKILL_BYTES: u64 = 1 << 20;
-pub(super) const SKILL_FILE: &str = "SKILL.md";
+pub const SKILL_FILE: &str = "SKILL.md";
 pub(super) const POLICY_FOLDER: &str = "agents";
 const POLICY_FILE: &str = "agents/openai.yaml";
 

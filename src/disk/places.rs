@@ -10,6 +10,9 @@ use super::real_path;
 use crate::model::decision::Scope;
 use crate::model::error::{ErrorCode, Result};
 
+/// Relative to a workspace.
+pub const WORKSPACE_SETTINGS: &str = ".skillcar/settings.json";
+
 #[derive(Debug, Clone)]
 pub struct Places {
     pub home: PathBuf,
@@ -42,7 +45,7 @@ impl Places {
             Scope::System => self.system.join("settings.json"),
             Scope::User => self.config.join("settings.json"),
             Scope::SystemDefaults => self.system.join("system-defaults.json"),
-            Scope::Workspace => origin.join(".skillcar").join("settings.json"),
+            Scope::Workspace => origin.join(WORKSPACE_SETTINGS).components().collect(),
         }
     }
 

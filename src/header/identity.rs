@@ -6,15 +6,12 @@ use super::keys::Key;
 use super::lines::{self, BLANKS};
 use super::report::{self, excerpt};
 use super::yaml::Style;
-use crate::model::name;
+use crate::model::name::{self, RULE as NAME_RULE};
 use crate::model::problem::{Finding, ProblemCode};
 
 // The limits of the Agent Skills specification.
 pub const STANDARD_NAME_CHARS: usize = 64;
 pub const STANDARD_DESCRIPTION_CHARS: usize = 1024;
-
-const NAME_RULE: &str =
-    "1 to 256 letters, digits, `_`, `.` and `-` that begin and end with a letter, digit or `_`";
 
 /// The name to load the skill under. Adds an error if there is none.
 pub fn name(

@@ -26,6 +26,14 @@ pub const FIELDS: &[Field] = &[
     },
 ];
 
+impl Field {
+    /// The field that `typed` spells.
+    pub fn named(typed: &str) -> Option<&'static Self> {
+        let spelling = Key::parse(typed)?.spelling();
+        FIELDS.iter().find(|field| field.key == spelling)
+    }
+}
+
 const fn free(key: Key, doc: &'static str) -> Field {
     Field { key: key.spelling(), doc, values: &[] }
 }

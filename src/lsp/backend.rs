@@ -1,6 +1,6 @@
 //! The LSP methods. Each converts its params, calls on, and converts the result.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use serde_json::{Value, json};
 use tokio::runtime::Handle;
@@ -8,21 +8,47 @@ use tower_lsp::jsonrpc::{self, Result};
 use tower_lsp::ls_types::*;
 use tower_lsp::{Client, LanguageServer};
 
-use super::completion;
+use super::capabilities::{self, Abilities};
 use super::document::Place;
-use super::editor::{Abilities, Editor};
+use super::editor::Editor;
+use super::publisher::Publisher;
+use super::{actions, completion, navigation, rename};
 use crate::engine::Engine;
 use crate::model::error::{self, Error, ErrorCode};
-use crate::protocol::{self, Handshake, InitializationOptions};
+use crate::protocol::{self, InitializationOptions};
 
 pub struct Backend {
     engine: Arc<Engine>,
     editor: Arc<Editor>,
+    client: Client,
+    runtime: Handle,
+    abilities: OnceLock<Abilities>,
+    publisher: OnceLock<Publisher>,
 }
 
 impl Backend {
-    pub fn new(engine: Arc<Engine>, _client: Client, _runtime: Handle) -> Self {
-        Self { editor: Arc::new(Editor::new(engine.clone())), engine }
+    pub fn new(engine: Arc<Engine>, client: Client, runtime: Handle) -> Self {
+        let editor = Arc::new(Editor::new(engine.clone()));
+        Self { engine, editor, client, runtime, abilities: OnceLock::new(), publisher: OnceLock::new() }
+    }
+
+    fn abilities(&self) -> Abilities {
+        self.abilities.get().copied().unwrap_or_default()
+    }
+
+    fn edited(&self, uri: Uri) {
+        let start =
+            || Publisher::start(&self.engine, self.editor.clone(), self.client.clone(), &self.runtime);
+        self.publisher.get_or_init(start).edited(uri);
+    }
+
+    fn recheck_all(&self) {
+        self.publisher.get().into_iter().for_each(Publisher::recheck_all);
+    }
+
+    fn warn(&self, message: String) {
+        let client = self.client.clone();
+        self.runtime.spawn(async move { client.show_message(MessageType::WARNING, message).await });
     }
 }
 
@@ -43,9 +69,9 @@ impl LanguageServer for Backend {
             self.engine.initialize(None, trusted, &reserved)
         })?;
         self.editor.sessions.start(folders.into_iter().flatten().collect(), trusted);
-        self.editor.abilities.get_or_init(|| Abilities::of(&params.capabilities));
+        self.abilities.get_or_init(|| Abilities::of(&params.capabilities));
         Ok(InitializeResult {
-            capabilities: capabilities(&handshake),
+            capabilities: capabilities::of_server(&handshake),
             server_info: Some(ServerInfo {
                 name: "skillcar".into(),
                 version: Some(env!("CARGO_PKG_VERSION").into()),
@@ -55,6 +81,7 @@ impl LanguageServer for Backend {
     }
 
     async fn shutdown(&self) -> Result<()> {
+        self.publisher.get().into_iter().for_each(Publisher::stop);
         Ok(())
     }
 
@@ -63,50 +90,100 @@ impl LanguageServer for Backend {
             folders.iter().filter_map(|it| Place::of(&it.uri)).collect::<Vec<_>>()
         };
         self.editor.sessions.change_folders(places(&params.event.added), &places(&params.event.removed));
+        self.recheck_all();
     }
 
     async fn did_open(&self, params: DidOpenTextDocumentParams) {
+        let uri = params.text_document.uri.clone();
         self.editor.open(params.text_document);
+        self.edited(uri);
     }
 
     async fn did_change(&self, params: DidChangeTextDocumentParams) {
         self.editor.change(&params.text_document.uri, params.text_document.version, params.content_changes);
+        self.edited(params.text_document.uri);
+    }
+
+    /// The file may be one that a dead link leads to, which makes no generation.
+    async fn did_save(&self, _: DidSaveTextDocumentParams) {
+        self.recheck_all();
     }
 
     async fn did_close(&self, params: DidCloseTextDocumentParams) {
         self.editor.close(&params.text_document.uri);
+        self.edited(params.text_document.uri);
     }
+
+    /// Clients send this unasked. Settings live in skillcar's own files.
+    async fn did_change_configuration(&self, _: DidChangeConfigurationParams) {}
 
     async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
         let TextDocumentPositionParams { text_document, position } = params.text_document_position;
-        let markdown = self.editor.abilities().markdown_in_completion;
-        Ok(self.editor.ask(&text_document.uri, |document, view| {
-            Ok(Some(completion::complete(document, &view.catalog, position, markdown).into()))
-        })?)
+        let Some((document, view)) = self.editor.document(&text_document.uri)? else { return Ok(None) };
+        let markdown = self.abilities().markdown_in_completion;
+        Ok(Some(completion::complete(&document, &view.catalog, position, markdown).into()))
     }
-}
 
-fn capabilities(handshake: &Handshake) -> ServerCapabilities {
-    let sync = TextDocumentSyncOptions {
-        open_close: Some(true),
-        change: Some(TextDocumentSyncKind::INCREMENTAL),
-        ..Default::default()
-    };
-    ServerCapabilities {
-        text_document_sync: Some(sync.into()),
-        completion_provider: Some(CompletionOptions {
-            trigger_characters: Some(completion::TRIGGERS.map(String::from).into()),
-            ..Default::default()
-        }),
-        workspace: Some(WorkspaceServerCapabilities {
-            workspace_folders: Some(WorkspaceFoldersServerCapabilities {
-                supported: Some(true),
-                change_notifications: Some(OneOf::Left(true)),
-            }),
-            ..Default::default()
-        }),
-        experimental: Some(json!({"skillcar": handshake})),
-        ..Default::default()
+    async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
+        let TextDocumentPositionParams { text_document, position } = params.text_document_position_params;
+        let Some((document, view)) = self.editor.document(&text_document.uri)? else { return Ok(None) };
+        Ok(navigation::hover(&document, &view.catalog, position, self.abilities().markdown_in_hover))
+    }
+
+    async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
+        let TextDocumentPositionParams { text_document, position } = params.text_document_position_params;
+        let Some((document, view)) = self.editor.document(&text_document.uri)? else { return Ok(None) };
+        Ok(navigation::definition(&document, &view.catalog, position, &self.editor.files()).map(Into::into))
+    }
+
+    async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
+        let TextDocumentPositionParams { text_document, position } = params.text_document_position;
+        let Some((document, view)) = self.editor.document(&text_document.uri)? else { return Ok(None) };
+        let files = self.editor.files_of(&view);
+        Ok(navigation::references(
+            &document,
+            &view.catalog,
+            position,
+            &files,
+            params.context.include_declaration,
+        ))
+    }
+
+    async fn prepare_rename(
+        &self,
+        params: TextDocumentPositionParams,
+    ) -> Result<Option<PrepareRenameResponse>> {
+        let TextDocumentPositionParams { text_document, position } = params;
+        let Some((document, view)) = self.editor.document(&text_document.uri)? else { return Ok(None) };
+        Ok(rename::prepare(&document, &view.catalog, position)?)
+    }
+
+    async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
+        let TextDocumentPositionParams { text_document, position } = params.text_document_position;
+        let Some((document, view)) = self.editor.document(&text_document.uri)? else { return Ok(None) };
+        let files = self.editor.files_of(&view);
+        let renamed =
+            rename::rename(&document, &view.catalog, position, &params.new_name, &files, self.abilities())?;
+        Ok(renamed.map(|renamed| {
+            renamed.warning.into_iter().for_each(|warning| self.warn(warning));
+            renamed.edit
+        }))
+    }
+
+    async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
+        let is_wanted = |kinds: Vec<_>| {
+            kinds.contains(&CodeActionKind::QUICKFIX) || kinds.contains(&CodeActionKind::EMPTY)
+        };
+        if !params.context.only.is_none_or(is_wanted) {
+            return Ok(None);
+        }
+        let open = self.editor.document(&params.text_document.uri)?;
+        Ok(open.map(|(document, view)| actions::within(&document, &view, params.range)))
+    }
+
+    async fn symbol(&self, params: WorkspaceSymbolParams) -> Result<Option<WorkspaceSymbolResponse>> {
+        let catalogs = self.editor.sessions.catalogs()?;
+        Ok(Some(navigation::symbols(&catalogs, &params.query, &self.editor.files()).into()))
     }
 }
 

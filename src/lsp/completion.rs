@@ -1,10 +1,12 @@
-//! `textDocument/completion`.
+//! Completion of references, and of the keys and values in a skill's header.
 
 use tower_lsp::ls_types::{
     CompletionItem, CompletionItemKind, CompletionItemLabelDetails, CompletionList, Documentation, Position,
     TextEdit,
 };
 
+use super::analysis::fields::{FieldLine, Proposal};
+use super::analysis::role::Role;
 use super::card::{self, Card};
 use super::document::Document;
 use crate::catalog::{Catalog, Row};
@@ -20,10 +22,21 @@ pub fn complete(
     position: Position,
     markdown: bool,
 ) -> CompletionList {
-    let (text, offset) = (document.text.as_str(), document.text.offset(position));
-    let Some(offer) = catalog.complete(text, offset, DEFAULT_COMPLETIONS) else {
-        return CompletionList::default();
-    };
+    let offset = document.text.offset(position);
+    let items = references(document, catalog, offset, markdown)
+        .or_else(|| fields(document, catalog, offset, markdown));
+    // Always incomplete: Helix and Emacs would narrow the list by the last word alone.
+    items.map(|items| CompletionList { is_incomplete: true, items }).unwrap_or_default()
+}
+
+fn references(
+    document: &Document,
+    catalog: &Catalog,
+    offset: usize,
+    markdown: bool,
+) -> Option<Vec<CompletionItem>> {
+    let text = document.text.as_str();
+    let offer = catalog.complete(text, offset, DEFAULT_COMPLETIONS)?;
     let (typed, range) = (&text[offer.span.start..offset], document.text.range(&offer.span));
     let item = |(rank, row): (usize, &&Row)| {
         let (skill, source) = (&row.skill, card::source(catalog, &row.skill));
@@ -36,15 +49,36 @@ pub fn complete(
                 detail: hint.map(|hint| format!(" {hint}")),
                 description: Some(source),
             }),
-            documentation: Some(Documentation::MarkupContent(Card::description(skill).render(markdown))),
-            sort_text: Some(format!("{rank:03}")),
+            documentation: Some(Documentation::MarkupContent(Card::brief(skill).render(markdown))),
+            sort_text: Some(sort_text(rank)),
             filter_text: Some(filter_text(typed, &skill.reference)),
             text_edit: Some(TextEdit::new(range, row.insert_text()).into()),
             ..CompletionItem::default()
         }
     };
-    // Always incomplete: Helix and Emacs would narrow the list by the last word alone.
-    CompletionList { is_incomplete: true, items: offer.rows.iter().enumerate().map(item).collect() }
+    Some(offer.rows.iter().enumerate().map(item).collect())
+}
+
+fn fields(
+    document: &Document,
+    catalog: &Catalog,
+    offset: usize,
+    markdown: bool,
+) -> Option<Vec<CompletionItem>> {
+    let line = FieldLine::at(Role::of(document, catalog), document.text.as_str(), offset)?;
+    let item = |(rank, proposal): (usize, Proposal)| CompletionItem {
+        label: proposal.label,
+        kind: Some(if proposal.is_key { CompletionItemKind::PROPERTY } else { CompletionItemKind::VALUE }),
+        documentation: Some(Documentation::MarkupContent(card::field(proposal.field, markdown))),
+        sort_text: Some(sort_text(rank)),
+        text_edit: Some(TextEdit::new(document.text.range(&proposal.span), proposal.replacement).into()),
+        ..CompletionItem::default()
+    };
+    Some(line.proposals(offset).into_iter().enumerate().map(item).collect())
+}
+
+fn sort_text(rank: usize) -> String {
+    format!("{rank:03}")
 }
 
 /// Begins with what was typed, so that a client's own filter keeps fuzzy matches and their order.

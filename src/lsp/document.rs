@@ -1,4 +1,4 @@
-//! One open buffer. Its text serves editor features only, and never reaches the catalog.
+//! A text and where it lives. An open buffer serves editor features only, and never reaches the catalog.
 
 use std::path::{Path, PathBuf};
 
@@ -29,19 +29,25 @@ impl Place {
 
 #[derive(Debug, Clone)]
 pub struct Document {
+    pub uri: Uri,
     /// `None` unless it is a file.
     pub place: Option<Place>,
-    pub version: i32,
+    /// `None` if it was read from disk.
+    pub version: Option<i32>,
     pub text: Text,
 }
 
 impl Document {
     pub fn new(TextDocumentItem { uri, version, text, .. }: TextDocumentItem) -> Self {
-        Self { place: Place::of(&uri), version, text: Text::new(text) }
+        Self { place: Place::of(&uri), uri, version: Some(version), text: Text::new(text) }
+    }
+
+    pub fn real_path(&self) -> Option<&Path> {
+        self.place.as_ref().map(|place| place.real.as_path())
     }
 
     pub fn apply(&mut self, version: i32, changes: Vec<TextDocumentContentChangeEvent>) {
-        self.version = version;
+        self.version = Some(version);
         for change in changes {
             match change.range {
                 Some(range) => self.text.replace(range, &change.text),

@@ -1,47 +1,26 @@
-//! What is known of the editor: its abilities, its folders and its open documents.
+//! What is known of the editor: its folders and its open documents.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use parking_lot::Mutex;
-use tower_lsp::ls_types::{
-    ClientCapabilities, MarkupKind, TextDocumentContentChangeEvent, TextDocumentItem, Uri,
-};
+use tower_lsp::ls_types::{TextDocumentContentChangeEvent, TextDocumentItem, Uri};
 
 use super::document::Document;
+use super::files::Files;
 use super::sessions::{Sessions, View};
 use crate::engine::Engine;
 use crate::model::error::Result;
 
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Abilities {
-    pub markdown_in_completion: bool,
-}
-
-impl Abilities {
-    pub fn of(client: &ClientCapabilities) -> Self {
-        let has_markdown =
-            |formats: Option<&Vec<_>>| formats.is_none_or(|it| it.contains(&MarkupKind::Markdown));
-        let document = client.text_document.as_ref();
-        let item = document.and_then(|it| it.completion.as_ref()?.completion_item.as_ref());
-        Self { markdown_in_completion: has_markdown(item.and_then(|it| it.documentation_format.as_ref())) }
-    }
-}
-
 pub struct Editor {
     pub sessions: Sessions,
-    pub abilities: OnceLock<Abilities>,
     /// Readers take a snapshot, so that none of them holds up a keystroke.
     documents: Mutex<BTreeMap<Uri, Arc<Document>>>,
 }
 
 impl Editor {
     pub fn new(engine: Arc<Engine>) -> Self {
-        Self { sessions: Sessions::new(engine), abilities: OnceLock::new(), documents: Mutex::default() }
-    }
-
-    pub fn abilities(&self) -> Abilities {
-        self.abilities.get().copied().unwrap_or_default()
+        Self { sessions: Sessions::new(engine), documents: Mutex::default() }
     }
 
     pub fn open(&self, item: TextDocumentItem) {
@@ -58,13 +37,27 @@ impl Editor {
         self.documents.lock().remove(uri);
     }
 
-    /// The answer to a question about a document. One that is not open has none.
-    pub fn ask<T>(
-        &self,
-        uri: &Uri,
-        answer: impl FnOnce(&Document, &View) -> Result<Option<T>>,
-    ) -> Result<Option<T>> {
+    pub fn documents(&self) -> Vec<Arc<Document>> {
+        self.documents.lock().values().cloned().collect()
+    }
+
+    /// An open document, and the view that it has now.
+    pub fn document(&self, uri: &Uri) -> Result<Option<(Arc<Document>, View)>> {
         let Some(document) = self.documents.lock().get(uri).cloned() else { return Ok(None) };
-        answer(&document, &self.sessions.view(document.place.as_ref())?)
+        let view = self.sessions.view(document.place.as_ref())?;
+        Ok(Some((document, view)))
+    }
+
+    /// For following one reference.
+    pub fn files(&self) -> Files {
+        Files::new(self.documents(), self.sessions.folders(), |_| false)
+    }
+
+    /// For a search, which covers the open documents that share `view` too.
+    pub fn files_of(&self, view: &View) -> Files {
+        let shares_view = |document: &Document| {
+            self.sessions.view(document.place.as_ref()).is_ok_and(|its| its.session == view.session)
+        };
+        Files::new(self.documents(), self.sessions.folders(), shares_view)
     }
 }

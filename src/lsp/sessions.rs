@@ -54,6 +54,22 @@ impl Sessions {
         state.folders.extend(added.into_iter().map(|folder| (folder, None)));
     }
 
+    pub fn folders(&self) -> Vec<Place> {
+        self.state.lock().folders.iter().map(|(folder, _)| folder.clone()).collect()
+    }
+
+    /// Each catalog that a document could have, once.
+    pub fn catalogs(&self) -> Result<Vec<Arc<Catalog>>> {
+        let mut views = vec![self.view(None)?];
+        for folder in self.folders() {
+            let view = self.view(Some(&folder))?;
+            if views.iter().all(|known| known.session != view.session) {
+                views.push(view);
+            }
+        }
+        Ok(views.into_iter().map(|view| view.catalog).collect())
+    }
+
     /// The view of a document at `place`, or of one that is no file.
     pub fn view(&self, place: Option<&Place>) -> Result<View> {
         let mut state = self.state.lock();

@@ -1,7 +1,7 @@
 //! Converts between paths and URIs, and mends the URIs that real clients send.
 
 use std::fmt::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use tower_lsp::ls_types::Uri;
 use url::Url;
@@ -9,6 +9,10 @@ use url::Url;
 /// `None` for an unsaved buffer, or any other scheme than `file`.
 pub fn to_path(uri: &Uri) -> Option<PathBuf> {
     Url::parse(uri.as_str()).ok().filter(|url| url.scheme() == "file")?.to_file_path().ok()
+}
+
+pub fn from_path(path: &Path) -> Uri {
+    mend(&Url::from_file_path(path).map_or_else(|()| path.display().to_string(), String::from))
 }
 
 /// A valid URI for whatever a client sent. Many leave `[id]`, spaces or Chinese unescaped.

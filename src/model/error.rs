@@ -36,6 +36,7 @@ words! { "snake_case":
         StorageBusy,
         WriteFailed,
         LimitExceeded,
+        RenameRefused,
     }
 }
 

@@ -3,6 +3,9 @@
 use std::borrow::Cow;
 
 pub const MAX_NAME_CHARS: usize = 256;
+/// [`is_valid`] in words.
+pub const RULE: &str =
+    "1 to 256 letters, digits, `_`, `.` and `-` that begin and end with a letter, digit or `_`";
 
 /// Whether `c` may begin or end a name.
 pub fn is_edge_char(c: char) -> bool {

@@ -131,6 +131,11 @@ impl Connection {
                 self.ask_editor(&Call { params: None, ..call });
             }
             ("$/cancelRequest", _) => self.cancel(&call),
+            // A command writes, so it must not run on this thread as other LSP requests do.
+            ("workspace/executeCommand", _) => match lsp::command_call(call.params()) {
+                Ok((method, params)) => return self.route(Call { method, params: Some(params), ..call }),
+                Err(error) => self.refuse(&call, INVALID_PARAMS_CODE, &error.message),
+            },
             (method, _) if self.table.has(method) => {
                 #[derive(Deserialize)]
                 struct Addressed {

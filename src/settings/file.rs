@@ -49,6 +49,10 @@ impl Layer {
         Self { scope, path, lists, problems, additional_roots, directories, folders, watch }
     }
 
+    pub fn switches_roots_off(&self) -> bool {
+        self.additional_roots == Some(false)
+    }
+
     /// The path, line and cause, if the file cannot be read.
     pub fn fault(&self) -> Option<String> {
         let problem = self.problems.iter().find(|problem| problem.severity == Severity::Error)?;

@@ -35,7 +35,7 @@ impl Settings {
 
     /// The first file that switches all roots off.
     pub fn roots_switched_off_by(&self) -> Option<&Layer> {
-        self.layers.iter().map(Arc::as_ref).find(|layer| layer.additional_roots == Some(false))
+        self.layers.iter().map(Arc::as_ref).find(|layer| layer.switches_roots_off())
     }
 
     pub fn additional_roots(&self) -> bool {

@@ -10,6 +10,7 @@ mod faults;
 mod headers;
 mod layouts;
 mod limits;
+mod lsp;
 mod mcp;
 mod protocol_manual;
 mod reload;

@@ -94,7 +94,7 @@ export type Completions = { generation: number, items: Array<Completion>, start?
 
 export type Empty = Record<symbol, never>;
 
-export type ErrorCode = "invalid_params" | "invalid_alias_id" | "invalid_skill_states" | "unsupported_state_group" | "no_session" | "unknown_session" | "untrusted_workspace" | "workspace_missing" | "unknown_root" | "root_missing" | "root_is_origin" | "root_redirected" | "alias_id_taken" | "alias_id_in_use" | "unknown_extension" | "extension_exists" | "invalid_manifest" | "extension_changed" | "unknown_skill" | "unknown_operation" | "skill_unavailable" | "stale" | "settings_unreadable" | "storage_unavailable" | "storage_busy" | "write_failed" | "limit_exceeded";
+export type ErrorCode = "invalid_params" | "invalid_alias_id" | "invalid_skill_states" | "unsupported_state_group" | "no_session" | "unknown_session" | "untrusted_workspace" | "workspace_missing" | "unknown_root" | "root_missing" | "root_is_origin" | "root_redirected" | "alias_id_taken" | "alias_id_in_use" | "unknown_extension" | "extension_exists" | "invalid_manifest" | "extension_changed" | "unknown_skill" | "unknown_operation" | "skill_unavailable" | "stale" | "settings_unreadable" | "storage_unavailable" | "storage_busy" | "write_failed" | "limit_exceeded" | "rename_refused";
 
 export type ErrorData = { code: ErrorCode, 
 /**

@@ -1,0 +1,44 @@
+//! Finds the Markdown links in a skill's body that lead to no file.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::path::Path;
+
+use pulldown_cmark::{Event, LinkType, Parser, Tag};
+use url::Url;
+
+/// What a load replaces with the skill's folder.
+const OWN_FOLDER: [&str; 2] = ["${SKILL_DIR}/", "${CLAUDE_SKILL_DIR}/"];
+
+/// The span and target of each, in order. `folder` is where the skill lies.
+pub fn dead(body: &str, folder: &Path) -> impl Iterator<Item = (Range<usize>, String)> {
+    let mut verdicts = HashMap::new();
+    Parser::new(body).into_offset_iter().filter_map(move |(event, link)| {
+        let Event::Start(Tag::Link { link_type, dest_url, .. } | Tag::Image { link_type, dest_url, .. }) =
+            event
+        else {
+            return None;
+        };
+        let relative = relative_path(&dest_url).filter(|_| link_type != LinkType::Email)?;
+        if *verdicts.entry(relative.to_owned()).or_insert_with(|| exists(folder, relative)) {
+            return None;
+        }
+        let typed = body[link.clone()].rfind(&*dest_url).map(|at| link.start + at);
+        Some((typed.map_or(link, |start| start..start + dest_url.len()), dest_url.into_string()))
+    })
+}
+
+/// `None` for an address, an anchor, an absolute path, and a placeholder such as `url` or `{file}.md`.
+fn relative_path(target: &str) -> Option<&str> {
+    let path = OWN_FOLDER.iter().find_map(|prefix| target.strip_prefix(prefix)).unwrap_or(target);
+    let is_placeholder =
+        !path.contains(['.', '/']) || path.contains(['$', '{', '<', '*']) || path.contains("...");
+    let is_elsewhere = path.starts_with(['/', '\\', '#', '~']) || Url::parse(path).is_ok();
+    (!is_placeholder && !is_elsewhere).then_some(path)
+}
+
+/// As a renderer reads the link, without its fragment and escapes, or as an agent would, verbatim.
+fn exists(folder: &Path, relative: &str) -> bool {
+    let rendered = || Url::from_directory_path(folder).ok()?.join(relative).ok()?.to_file_path().ok();
+    folder.join(relative).exists() || rendered().is_some_and(|path| path.exists())
+}
