@@ -84,8 +84,11 @@ impl Catalog {
     /// By an id, or by a reference with or without its slash.
     pub fn find(&self, wanted: &str) -> Lookup<'_> {
         let (label, name) = skill::split_reference(wanted);
+        let by_id = self.split_id(wanted).map_or(Lookup::NotFound, |(it, name)| it.find(name));
         match self.find_reference(label, name) {
-            Lookup::NotFound => self.split_id(wanted).map_or(Lookup::NotFound, |(it, name)| it.find(name)),
+            // A bare name in another letter case, or a broken file's, has not taken the id.
+            _ if by_id.skill().is_some_and(|skill| skill.id == wanted) => by_id,
+            Lookup::NotFound => by_id,
             found => found,
         }
     }
