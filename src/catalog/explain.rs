@@ -52,6 +52,9 @@ impl Catalog {
         let skill = &row.skill;
         let by_switches = || self.describe_decision(namespace, row);
         match skill.refusal(caller) {
+            Some(Reason::Shadowed) if let Some(root) = &namespace.plan.taken_by => {
+                format!("the root {root} has this extension's name as its aliasId; change the aliasId")
+            }
             Some(Reason::Shadowed) => {
                 format!(
                     "{} holds this name; rename one of them",

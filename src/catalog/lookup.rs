@@ -78,7 +78,16 @@ impl Catalog {
     }
 
     pub fn find_reference(&self, label: Option<&str>, name: &str) -> Lookup<'_> {
-        self.namespace(label).map_or(Lookup::NotFound, |namespace| namespace.find(name))
+        let Some(holder) = self.namespace(label) else { return Lookup::NotFound };
+        match (holder.find(name), holder.owner()) {
+            // An extension whose name this root holds may have the skill, which is then `shadowed`.
+            (Lookup::NotFound, Owner::Root(_)) => (self.namespaces.iter())
+                .filter(|it| it.plan.taken_by.is_some() && it.label().map(name::key) == label.map(name::key))
+                .map(|it| it.find(name))
+                .find(|lookup| lookup.skill().is_some())
+                .unwrap_or(Lookup::NotFound),
+            (lookup, _) => lookup,
+        }
     }
 
     /// By an id, or by a reference with or without its slash.
