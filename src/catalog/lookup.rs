@@ -68,6 +68,9 @@ impl Catalog {
 
     /// The namespace of the extension with this id or name.
     pub fn extension(&self, wanted: &str) -> Result<(&Namespace, &super::ExtensionInput)> {
+        if let Some(problem) = &self.inputs.state_problem {
+            return Err(Error::storage_unavailable(problem));
+        }
         let mut extensions = self.namespaces.iter().filter_map(|namespace| match namespace.owner() {
             Owner::Extension(input) => Some((namespace.as_ref(), input.as_ref())),
             Owner::Workspace | Owner::Root(_) => None,

@@ -7,7 +7,7 @@ use super::{Engine, Recheck};
 use crate::catalog::Catalog;
 use crate::disk::{self, WriteLock, Written};
 use crate::model::decision::Scope;
-use crate::model::error::{ErrorCode, Result};
+use crate::model::error::{Error, ErrorCode, Result};
 use crate::protocol::Change;
 use crate::settings::SettingsFile;
 use crate::settings::parse::SyntaxError;
@@ -55,9 +55,7 @@ impl Engine {
         edit: impl Fn(&mut Draft) -> Result<T>,
     ) -> Result<Committed<T>> {
         self.commit(session, Recheck::Sources, |core, catalog| {
-            let current = core.state.state().map_err(|problem| {
-                ErrorCode::StorageUnavailable.because(format!("{}: {}", problem.path, problem.message))
-            })?;
+            let current = core.state.state().map_err(Error::storage_unavailable)?;
             let workspace = catalog.origin().display().to_string();
             let mut draft = Draft { state: current.clone(), workspace: &workspace, catalog };
             let value = edit(&mut draft)?;

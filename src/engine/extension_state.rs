@@ -53,17 +53,10 @@ impl Engine {
             session.check_writable()?;
             (session.id.clone(), session.catalog.clone())
         };
-        let target = match &catalog.inputs.state_problem {
-            Some(problem) => {
-                Err(ErrorCode::StorageUnavailable.because(format!("{}: {}", problem.path, problem.message)))
-            }
-            None => catalog.extension(&params.extension).map(|(_, input)| Extension {
-                artifact_generation: params
-                    .if_artifact_generation
-                    .unwrap_or(input.extension.artifact_generation),
-                ..input.extension.clone()
-            }),
-        };
+        let target = catalog.extension(&params.extension).map(|(_, input)| Extension {
+            artifact_generation: params.if_artifact_generation.unwrap_or(input.extension.artifact_generation),
+            ..input.extension.clone()
+        });
         let job = Job {
             operation: self.operations.queue(&session)?,
             session,

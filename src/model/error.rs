@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::problem::Problem;
 use super::skill::Reason;
 use super::{wire, words};
 
@@ -79,6 +80,11 @@ impl fmt::Display for Error {
 impl std::error::Error for Error {}
 
 impl Error {
+    /// `problem` says why the state file cannot be used.
+    pub fn storage_unavailable(problem: &Problem) -> Self {
+        ErrorCode::StorageUnavailable.because(format!("{}: {}", problem.path, problem.message))
+    }
+
     pub fn unknown_extension(wanted: &str) -> Self {
         let message =
             format!("no extension \"{wanted}\" is installed; list the extensions to see their names");
