@@ -85,8 +85,13 @@ impl Engine {
     }
 
     pub fn operation(&self, params: OperationParams) -> Result<Operation> {
-        // An operation outlives its session, so that a host can see that it failed.
-        self.operations.get(&params.operation_id)
+        let record = self.operations.get(&params.operation_id);
+        // A closed session may still read its own, so that a host can see that it failed.
+        let is_owner = |session: &str| record.as_ref().is_ok_and(|(owner, _)| owner == session);
+        if let Some(session) = params.session.as_deref().filter(|session| !is_owner(session)) {
+            self.session_id(Some(session))?;
+        }
+        record.map(|(_, operation)| operation)
     }
 
     /// Waits for the operations that nobody waits for. A process calls it before it exits.
@@ -157,8 +162,8 @@ fn check_batch(update: &ExtensionStateUpdate) -> Result<()> {
     }
     let mut seen = HashSet::new();
     for SkillStateUpdate { name, .. } in &update.skills {
-        if name.trim().is_empty() {
-            return invalid("a name is empty".into());
+        if !name::is_valid(name.trim()) {
+            return invalid(format!("\"{name}\" cannot be a skill's name; give it without the extension's"));
         }
         if !seen.insert(name::key(name)) {
             return invalid(format!("\"{name}\" is given twice; names ignore case"));

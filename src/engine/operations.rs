@@ -52,14 +52,13 @@ impl Operations {
         self.updated.notify_all();
     }
 
-    pub fn get(&self, id: &str) -> Result<Operation> {
-        self.records.lock().iter().map(|(_, it)| it).find(|it| it.operation_id == id).cloned().ok_or_else(
-            || {
-                ErrorCode::UnknownOperation.because(format!(
-                    "only this process's last {KEPT} operations are kept; read the state instead"
-                ))
-            },
-        )
+    /// The operation, with its session.
+    pub fn get(&self, id: &str) -> Result<(String, Operation)> {
+        self.records.lock().iter().find(|(_, it)| it.operation_id == id).cloned().ok_or_else(|| {
+            let message =
+                format!("only this process's last {KEPT} operations are kept; read the state instead");
+            ErrorCode::UnknownOperation.because(message)
+        })
     }
 
     /// Waits for the session's operations that came before `own`, or for all of them.
