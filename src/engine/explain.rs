@@ -30,6 +30,9 @@ impl Engine {
         let inquiry =
             Inquiry { catalog: &catalog, key: &name::key(name), is_qualified: namespaces.len() == 1 };
         let mut candidates: Vec<_> = namespaces.iter().flat_map(|it| inquiry.candidates(it)).collect();
+        if candidates.is_empty() {
+            candidates.extend(namespaces.iter().filter_map(|it| inquiry.unsearched(it)));
+        }
         if let Some(problem) = catalog.inputs.state_problem.as_ref().filter(|_| candidates.is_empty()) {
             candidates.push(refused(
                 None,
@@ -123,6 +126,19 @@ impl Inquiry<'_> {
             candidates.push(candidate(place));
         }
         candidates
+    }
+
+    /// A root or an extension that is not available may be where the skill is.
+    fn unsearched(&self, namespace: &Namespace) -> Option<Candidate> {
+        let state = match namespace.owner() {
+            Owner::Workspace => return None,
+            Owner::Root(root) => root.state,
+            Owner::Extension(input) => input.extension.state,
+        };
+        let reason = namespace.closed().filter(|_| state != Availability::Available)?;
+        let cause = self.catalog.describe(Lookup::Closed(namespace, reason), Caller::User);
+        let detail = format!("it could not be looked for here: {cause}");
+        Some(refused(None, Path::new(namespace.owner().place()), reason, detail))
     }
 
     fn in_skipped_folders(&self, source: &Source) -> Vec<Candidate> {
