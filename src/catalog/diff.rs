@@ -29,10 +29,12 @@ impl Catalog {
         let mut parts = self.namespaces.iter().flat_map(|namespace| &namespace.plan.parts);
         let files = parts.any(|part| scans.get(&part.source).is_some_and(|scan| **scan != part.scan));
 
-        let settings = before.settings != now.settings;
+        let trust = before.viewpoint.trusted != now.viewpoint.trusted;
+        // Trust adds or drops the last layer, the workspace's, and is a cause of its own.
+        let settings = before.settings.layers.iter().zip(&now.settings.layers).any(|(a, b)| a != b);
         let state = before.state_problem != now.state_problem;
         // Settings choose what is scanned, which is not a change of the roots or the session.
-        let roots = if settings {
+        let roots = if settings || trust {
             before.roots.iter().map(|it| &it.root).ne(now.roots.iter().map(|it| &it.root))
         } else {
             before.roots != now.roots
@@ -40,9 +42,8 @@ impl Catalog {
         let gates = |catalog: &Self| -> Vec<_> { catalog.rows().map(|row| row.skill.path_gated).collect() };
         let woke =
             before.viewpoint.touched_paths != now.viewpoint.touched_paths && gates(earlier) != gates(self);
-        let session = before.viewpoint.trusted != now.viewpoint.trusted
-            || before.projects.iter().map(|it| &it.0).ne(now.projects.iter().map(|it| &it.0))
-            || woke;
+        let session =
+            trust || before.projects.iter().map(|it| &it.0).ne(now.projects.iter().map(|it| &it.0)) || woke;
         let replaced = !settings && !session && (before.projects != now.projects || before.user != now.user);
 
         let causes = [
