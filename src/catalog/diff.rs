@@ -42,9 +42,11 @@ impl Catalog {
         let gates = |catalog: &Self| -> Vec<_> { catalog.rows().map(|row| row.skill.path_gated).collect() };
         let woke =
             before.viewpoint.touched_paths != now.viewpoint.touched_paths && gates(earlier) != gates(self);
-        let session =
-            trust || before.projects.iter().map(|it| &it.0).ne(now.projects.iter().map(|it| &it.0)) || woke;
-        let replaced = !settings && !session && (before.projects != now.projects || before.user != now.user);
+        let session = trust
+            || before.projects.iter().map(|it| &it.folder).ne(now.projects.iter().map(|it| &it.folder))
+            || woke;
+        let replaced =
+            !(roots || settings || session) && (before.projects != now.projects || before.user != now.user);
 
         let causes = [
             (Cause::Roots, roots || state),

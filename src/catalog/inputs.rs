@@ -29,10 +29,18 @@ pub struct Inputs {
     pub settings: Settings,
     pub state_problem: Option<Problem>,
     /// Each folder from the cwd up to the origin that gives project skills, nearest first.
-    pub projects: Vec<(PathBuf, Arc<Source>)>,
+    pub projects: Vec<ProjectInput>,
     pub user: Arc<Source>,
     pub roots: Vec<RootInput>,
     pub extensions: Vec<Arc<ExtensionInput>>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct ProjectInput {
+    pub folder: PathBuf,
+    pub source: Arc<Source>,
+    /// Roots whose skills get no bare name, even where a link in this folder leads to them.
+    pub withheld: Vec<PathBuf>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -56,7 +64,7 @@ pub struct ExtensionInput {
 
 impl Inputs {
     pub fn sources(&self) -> impl Iterator<Item = &Arc<Source>> {
-        let projects = self.projects.iter().map(|(_, source)| source);
+        let projects = self.projects.iter().map(|project| &project.source);
         let roots = self.roots.iter().filter_map(|root| root.source.as_ref());
         let extensions = self.extensions.iter().filter_map(|extension| extension.source.as_ref());
         projects.chain([&self.user]).chain(roots).chain(extensions)

@@ -23,7 +23,7 @@ impl Namespace {
     /// Rows that come out as in `earlier` are shared with it.
     pub(super) fn build(plan: Plan, earlier: Option<&Self>) -> Self {
         let mut files: Vec<_> = (plan.parts.iter().enumerate())
-            .flat_map(|(part, it)| it.scan.skills.iter().map(move |found| (found, part)))
+            .flat_map(|(part, it)| it.skills().map(move |found| (found, part)))
             .collect();
         // Stable, so that equal names stay in order of precedence. Untrusted files shadow nothing.
         files.sort_by(|a, b| {

@@ -27,6 +27,14 @@ pub(super) struct Part {
     pub scan: Arc<Scan>,
     /// What its skills' `paths` are relative to.
     pub glob_base: PathBuf,
+    /// Real folders whose skills it does not give.
+    pub withheld: Vec<PathBuf>,
+}
+
+impl Part {
+    pub fn skills(&self) -> impl Iterator<Item = &Arc<Found>> {
+        self.scan.skills.iter().filter(|found| !self.withheld.iter().any(|root| found.real.starts_with(root)))
+    }
 }
 
 /// All that a namespace is built from. An equal plan gives an equal namespace, which is then shared.

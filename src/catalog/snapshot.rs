@@ -171,12 +171,15 @@ impl Planner<'_> {
 
     fn part(&self, kind: SourceKind, id: Option<&str>, source: &Arc<Source>, glob_base: &Path) -> Part {
         let label = SkillSource { kind, id: id.map(Arc::from) };
-        Part { label, source: source.clone(), scan: (self.scan_of)(source), glob_base: glob_base.to_owned() }
+        let (scan, glob_base) = ((self.scan_of)(source), glob_base.to_owned());
+        Part { label, source: source.clone(), scan, glob_base, withheld: Vec::new() }
     }
 
     fn bare(&self) -> Plan {
-        let projects = self.inputs.projects.iter();
-        let projects = projects.map(|(folder, source)| self.part(SourceKind::Project, None, source, folder));
+        let projects = self.inputs.projects.iter().map(|project| Part {
+            withheld: project.withheld.clone(),
+            ..self.part(SourceKind::Project, None, &project.source, &project.folder)
+        });
         let user = self.part(SourceKind::User, None, &self.inputs.user, &self.inputs.viewpoint.origin);
         self.plan(Owner::Workspace, projects.chain([user]).collect())
     }

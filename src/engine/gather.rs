@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::catalog::{ExtensionInput, Inputs, RootInput, Viewpoint};
+use crate::catalog::{ExtensionInput, Inputs, ProjectInput, RootInput, Viewpoint};
 use crate::discovery::{Reach, Source, Survey};
 use crate::disk::{self, Places};
 use crate::model::extension::Extension;
@@ -34,10 +34,7 @@ impl Gatherer<'_> {
         Inputs {
             viewpoint: self.viewpoint.clone(),
             state_problem: self.state.err().cloned(),
-            projects: self
-                .project_folders(cwd, &rows)
-                .map(|it| (it.to_owned(), self.project(it, &settings)))
-                .collect(),
+            projects: self.projects(cwd, &rows, &settings),
             user: self.shared(Source::new(&self.places.home, Reach::Anywhere, user_folders)),
             roots: rows.into_iter().map(|row| self.root(row, &settings)).collect(),
             extensions: extensions.iter().map(|stored| Arc::new(self.extension(stored))).collect(),
@@ -54,9 +51,9 @@ impl Gatherer<'_> {
         self.surveys.get_key_value(&source).map_or_else(|| Arc::new(source), |(known, _)| known.clone())
     }
 
-    /// From the cwd up to the origin. A folder inside a root is left out whatever the root's state,
+    /// From the cwd up to the origin. What lies inside a root is left out whatever the root's state,
     /// or `cd` would undo its switch.
-    fn project_folders<'a>(&'a self, cwd: &'a Path, rows: &[RootRow]) -> impl Iterator<Item = &'a Path> {
+    fn projects(&self, cwd: &Path, rows: &[RootRow], settings: &Settings) -> Vec<ProjectInput> {
         let origin = self.viewpoint.origin.as_ref();
         let nearest = if cwd.starts_with(origin) && self.state.is_ok() { cwd } else { origin };
         let registered =
@@ -65,8 +62,15 @@ impl Gatherer<'_> {
             .flat_map(|path| disk::real_path(&path).into_iter().chain([path])))
         .filter(|path| path.starts_with(origin) && path != origin)
         .collect();
-        let between = nearest.ancestors().take_while(move |folder| folder.starts_with(origin));
-        between.filter(move |folder| !inner_roots.iter().any(|root| folder.starts_with(root)))
+        let between = nearest.ancestors().take_while(|folder| folder.starts_with(origin));
+        let outside_roots = between.filter(|folder| !inner_roots.iter().any(|root| folder.starts_with(root)));
+        let project = |folder: &Path| ProjectInput {
+            folder: folder.to_owned(),
+            source: self.project(folder, settings),
+            // The origin's own folders give the same skills at any cwd.
+            withheld: if folder == origin { Vec::new() } else { inner_roots.clone() },
+        };
+        outside_roots.map(project).collect()
     }
 
     fn project(&self, folder: &Path, settings: &Settings) -> Arc<Source> {
