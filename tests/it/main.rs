@@ -2,18 +2,34 @@
 
 mod support;
 
+mod arguments;
 mod catalog;
+mod completion;
 mod confinement;
 mod connection;
 mod encodings;
+mod explain;
+mod extension_state;
+mod extension_state_operations;
+mod extensions;
 mod faults;
+mod generations;
 mod headers;
+mod invocation;
+mod invocation_checks;
 mod layouts;
 mod limits;
 mod lsp;
 mod mcp;
+mod prompt;
 mod protocol_manual;
 mod reload;
 mod reload_random;
+mod roots;
+mod roots_availability;
+mod search;
+mod sessions;
+mod settings;
 mod state_file;
+mod trust;
 mod watching;

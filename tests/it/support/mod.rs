@@ -3,11 +3,13 @@
 pub mod observe;
 pub mod process;
 mod server;
+mod shorthand;
 mod world;
 
 use serde_json::Value;
 
 pub use self::server::Server;
+pub use self::shorthand::{NONE, pluck, state_batch, with};
 pub use self::world::{PATIENCE, World};
 
 /// The text under `field` in each element of a JSON array.
