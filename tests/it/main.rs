@@ -21,6 +21,7 @@ mod layouts;
 mod limits;
 mod lsp;
 mod mcp;
+mod model;
 mod prompt;
 mod protocol_manual;
 mod reload;

@@ -1,0 +1,178 @@
+//! What every process should answer, worked out from the manual's rules with none of the crate's code.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+/// A folder, a skill's name, or another word from the small vocabulary below.
+pub type Word = &'static str;
+
+pub const WORKSPACES: [Word; 2] = ["app", "web"];
+pub const ROOTS: [Word; 2] = ["b", "c"];
+pub const EXTENSIONS: [Word; 2] = ["kit", "suite"];
+pub const NAMES: [Word; 3] = ["lint", "pdf", "ship"];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Policy {
+    Anyone,
+    UserOnly,
+    ModelOnly,
+    Broken,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct File {
+    /// Both its description and its body. No two saves have the same.
+    pub version: u64,
+    pub policy: Policy,
+}
+
+#[derive(Debug, Clone)]
+pub struct Root {
+    pub place: Word,
+    pub alias_id: String,
+    pub access: Word,
+    pub is_on: bool,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Settings {
+    pub disabled: BTreeSet<String>,
+    pub enabled: BTreeSet<String>,
+    pub default_disabled: BTreeSet<String>,
+    pub roots_off: bool,
+    pub is_broken: bool,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Extension {
+    pub inactive_by_default: bool,
+    /// By workspace.
+    pub activation: BTreeMap<Word, bool>,
+    /// By workspace and name.
+    pub overrides: BTreeMap<(Word, Word), bool>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Model {
+    /// By place and name.
+    pub files: BTreeMap<(Word, Word), File>,
+    /// Roots whose folder has been moved away.
+    pub missing: BTreeSet<Word>,
+    /// Each manifest's `skillStates`, by extension and name.
+    pub declared: BTreeMap<(Word, Word), bool>,
+    /// By workspace.
+    pub roots: BTreeMap<Word, Vec<Root>>,
+    pub installed: BTreeMap<Word, Extension>,
+    /// By `system`, `user` or a workspace.
+    pub settings: BTreeMap<Word, Settings>,
+}
+
+/// The management list, and the files that it reports as broken.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct View {
+    /// The reference, why it is off, and whether it is shadowed, by version.
+    pub rows: BTreeMap<u64, (String, Option<String>, bool)>,
+    pub broken_files: usize,
+}
+
+/// A reference that may or may not have a skill.
+pub struct Slot {
+    pub reference: String,
+    name: Word,
+    /// Why its whole root gives nothing.
+    closed: Option<Word>,
+    extension: Option<Word>,
+    /// The winner first.
+    files: Vec<File>,
+}
+
+impl Model {
+    pub fn roots(&self, workspace: Word) -> &[Root] {
+        self.roots.get(workspace).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn scopes(&self, workspace: Word) -> impl Iterator<Item = &Settings> {
+        ["system", "user", workspace].into_iter().filter_map(|scope| self.settings.get(scope))
+    }
+
+    pub fn slots(&self, workspace: Word) -> Vec<Slot> {
+        let mut slots = Vec::new();
+        for name in NAMES {
+            let slot = |reference: String, places: &[Word]| {
+                let files =
+                    places.iter().filter_map(|&place| self.files.get(&(place, name)).copied()).collect();
+                Slot { reference, name, closed: None, extension: None, files }
+            };
+            slots.push(slot(format!("/{name}"), &[workspace, "home"]));
+            for root in self.roots(workspace) {
+                let closed = first_that_applies([
+                    (self.scopes(workspace).any(|scope| scope.roots_off), "roots_off"),
+                    (!root.is_on, "root_off"),
+                    (self.missing.contains(root.place), "root_unavailable"),
+                ]);
+                slots.push(Slot { closed, ..slot(format!("/{}:{name}", root.alias_id), &[root.place]) });
+            }
+            for &extension in self.installed.keys() {
+                slots.push(Slot {
+                    extension: Some(extension),
+                    ..slot(format!("/{extension}:{name}"), &[extension])
+                });
+            }
+        }
+        slots
+    }
+
+    /// The version that `caller` gets for each reference, or the reason why it gets none.
+    pub fn outcomes(&self, workspace: Word, caller: Word) -> BTreeMap<String, Result<u64, Word>> {
+        let outcome = |slot: &Slot| {
+            slot.closed.map_or(Ok(()), Err)?;
+            let file = slot.files.first().ok_or("not_found")?;
+            match (file.policy, self.why_off(workspace, slot), caller) {
+                (Policy::Broken, ..) => Err("invalid_skill"),
+                (_, Some(reason), _) => Err(reason),
+                (Policy::ModelOnly, _, "user") => Err("not_user_invocable"),
+                (Policy::UserOnly, _, "model") => Err("not_model_invocable"),
+                _ => Ok(file.version),
+            }
+        };
+        self.slots(workspace).iter().map(|slot| (slot.reference.clone(), outcome(slot))).collect()
+    }
+
+    pub fn view(&self, workspace: Word) -> View {
+        let mut view = View::default();
+        for slot in self.slots(workspace).iter().filter(|slot| slot.closed.is_none()) {
+            let why_off = self.why_off(workspace, slot).map(str::to_owned);
+            for (place, file) in slot.files.iter().enumerate() {
+                if file.policy == Policy::Broken {
+                    view.broken_files += 1;
+                } else {
+                    view.rows.insert(file.version, (slot.reference.clone(), why_off.clone(), place > 0));
+                }
+            }
+        }
+        view
+    }
+
+    fn why_off(&self, workspace: Word, slot: &Slot) -> Option<Word> {
+        let spellings = [slot.name, &slot.reference[1..], &slot.reference];
+        let is_in = |list: fn(&Settings) -> &BTreeSet<String>| {
+            self.scopes(workspace).any(|scope| spellings.iter().any(|entry| list(scope).contains(*entry)))
+        };
+        let (is_active, is_chosen) = slot.extension.map_or((true, true), |name| {
+            let extension = &self.installed[name];
+            let state =
+                extension.overrides.get(&(workspace, slot.name)).or(self.declared.get(&(name, slot.name)));
+            let activation = extension.activation.get(workspace).copied();
+            (activation.unwrap_or(!extension.inactive_by_default), state != Some(&false))
+        });
+        first_that_applies([
+            (!is_active, "inactive_extension"),
+            (self.scopes(workspace).any(|scope| scope.is_broken), "settings_unreadable"),
+            (is_in(|it| &it.disabled), "hard"),
+            (!is_in(|it| &it.enabled) && (is_in(|it| &it.default_disabled) || !is_chosen), "default"),
+        ])
+    }
+}
+
+fn first_that_applies<const N: usize>(reasons: [(bool, Word); N]) -> Option<Word> {
+    reasons.into_iter().find_map(|(applies, reason)| applies.then_some(reason))
+}
