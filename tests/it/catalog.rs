@@ -3,11 +3,8 @@
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
+use crate::support::observe::skill_file;
 use crate::support::{NONE, World, column, pluck};
-
-fn header(name: &str) -> String {
-    format!("---\nname: {name}\ndescription: About {name}\n---\nBody.\n")
-}
 
 #[test]
 fn a_root_skill_is_listed_completed_resolved_and_followed() {
@@ -84,7 +81,8 @@ fn each_kind_of_source_has_its_form_of_id() {
 fn a_root_has_nine_skill_folders_and_the_first_wins_a_name() {
     let world = World::new();
     let tools = ["dsh", "agents", "claude", "qwen", "codex", "gemini", "github", "cursor", "opencode"];
-    let paths = tools.map(|tool| world.write(&format!("b/.{tool}/skills/pdf/SKILL.md"), header("pdf")));
+    let paths = tools
+        .map(|tool| world.write(&format!("b/.{tool}/skills/pdf/SKILL.md"), skill_file("pdf", "Reads PDFs")));
     let mut server = world.serve();
     server.add_root(&world.path("b"));
 
@@ -101,10 +99,10 @@ fn a_name_goes_to_the_project_then_the_home_folder_then_the_directories() {
     let world = World::new();
     world.set_settings("user", json!({"directories": ["~/more"]}));
     let paths = [
-        world.write("app/.opencode/skills/a/SKILL.md", header("pdf")),
-        world.write("app/.opencode/skills/b/SKILL.md", header("pdf")),
-        world.write("home/.dsh/skills/pdf/SKILL.md", header("pdf")),
-        world.write("home/more/pdf/SKILL.md", header("pdf")),
+        world.write("app/.opencode/skills/a/SKILL.md", skill_file("pdf", "Reads PDFs")),
+        world.write("app/.opencode/skills/b/SKILL.md", skill_file("pdf", "Reads PDFs")),
+        world.write("home/.dsh/skills/pdf/SKILL.md", skill_file("pdf", "Reads PDFs")),
+        world.write("home/more/pdf/SKILL.md", skill_file("pdf", "Reads PDFs")),
     ];
     let all = world.serve().call("catalog/list", json!({"all": true}));
     assert_eq!(pluck(&all["skills"], "path"), json!(paths));

@@ -1,10 +1,9 @@
 //! A batch as an operation: queued behind the lock, checked again under it, and kept on record.
 
-use std::time::Instant;
-
 use serde_json::{Value, json};
 
-use crate::support::{PATIENCE, Server, World, pluck, state_batch, with};
+use crate::support::process::{await_condition, hold_lock};
+use crate::support::{Server, World, pluck, state_batch, with};
 
 /// A server with the extension `suite`, which holds `pdf` and `xlsx`.
 fn serve_with_suite(world: &World) -> Server {
@@ -27,14 +26,9 @@ fn queue(server: &mut Server, batch: Value) -> Value {
 
 /// Nothing announces a failure, so this asks until the operation has ended.
 fn finished(server: &mut Server, id: &Value) -> Value {
-    let started = Instant::now();
-    loop {
-        let operation = server.call("operation/get", json!({"operationId": id}));
-        if operation["status"] != "queued" && operation["status"] != "running" {
-            return operation;
-        }
-        assert!(started.elapsed() < PATIENCE, "{operation}");
-    }
+    let mut operation = || server.call("operation/get", json!({"operationId": id}));
+    await_condition(|| !matches!(operation()["status"].as_str(), Some("queued" | "running")));
+    operation()
 }
 
 #[track_caller]
@@ -52,7 +46,7 @@ fn overrides(server: &mut Server) -> Value {
 fn a_queued_batch_holds_up_no_read_and_shows_once_it_has_finished() {
     let world = World::new();
     let mut server = serve_with_suite(&world);
-    let lock = world.lock_state();
+    let lock = hold_lock(&world);
     let id = queue(&mut server, disable_pdf());
     assert_eq!(overrides(&mut server), json!([null, null]));
 
@@ -67,7 +61,7 @@ fn a_queued_batch_holds_up_no_read_and_shows_once_it_has_finished() {
 fn a_sessions_writes_take_effect_in_the_order_sent() {
     let world = World::new();
     let mut server = serve_with_suite(&world);
-    let lock = world.lock_state();
+    let lock = hold_lock(&world);
     queue(&mut server, state_batch("suite", &[("pdf", "disabled"), ("xlsx", "disabled")]));
     server.request("extension/clearState", json!({"extension": "suite"}));
     let last = server.request("extension/setState", state_batch("suite", &[("pdf", "enabled")]));

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::support::process::hold_lock;
 use crate::support::{NONE, Server, World, column};
 
 fn workspace_of(server: &mut Server, world: &World, cwd: &str) -> Value {
@@ -253,7 +254,7 @@ fn a_write_that_waits_for_the_lock_holds_up_its_own_session_alone() {
     world.skill("b", "deploy");
     let mut server = world.serve();
     let other = server.open_session(&world.path("app"));
-    let lock = world.lock_state();
+    let lock = hold_lock(&world);
     server.request("root/add", json!({"path": world.path("b")}));
     let list = server.request("catalog/list", json!({}));
     assert_eq!(server.references_in(&other), NONE);

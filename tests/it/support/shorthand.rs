@@ -1,6 +1,5 @@
 //! One-line forms of the steps that most scenarios about switches share.
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
@@ -38,13 +37,6 @@ impl World {
         edit(&mut state);
         self.write("own/draft", state.to_string());
         self.rename("own/draft", "own/state.json");
-    }
-
-    /// Keeps every write waiting until the result is dropped.
-    pub fn lock_state(&self) -> File {
-        let lock = File::create(self.folder("own").join("state.lock")).unwrap();
-        lock.lock().unwrap();
-        lock
     }
 }
 
