@@ -85,6 +85,19 @@ impl Found {
     }
 }
 
+impl Source {
+    /// Reads one `.md` file as if it lay directly in a skill folder. `None` if it is no skill.
+    pub fn read_loose(&self, file: &Path) -> Result<Option<Found>, Vec<Problem>> {
+        let (Some(grounds), Some(folder), Some(name)) = (self.enter(), file.parent(), file.file_name())
+        else {
+            return Ok(None);
+        };
+        let (real, _) = grounds.follow(folder).map_err(|problem| vec![problem])?;
+        let file = Place { path: folder.to_owned(), real }.join(name);
+        Ok(open_loose(&grounds, &file, 0)?.map(|opened| opened.found))
+    }
+}
+
 /// The skill that `file_name` makes of `folder`. `None` if there is no such file.
 pub(super) fn open_in_folder(
     grounds: &Grounds,

@@ -45,6 +45,12 @@ impl Source {
         }
     }
 
+    /// `skill_paths` are relative to the extension, and each is a skill or a folder of skills.
+    pub fn of_extension(folder: &Path, skill_paths: &[PathBuf]) -> Self {
+        let folders = skill_paths.iter().map(|skills| folder.join(skills).components().collect()).collect();
+        Self { folders_may_be_skills: true, ..Self::new(folder, Reach::Confined, folders) }
+    }
+
     /// `None` once the boundary is gone, redirected or replaced.
     pub(super) fn enter(&self) -> Option<Grounds<'_>> {
         let fence = Fence::open(&self.boundary).ok().filter(|fence| fence.identity().ok() == self.identity);

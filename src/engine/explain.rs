@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use super::gather::skill_folders;
 use super::{Engine, Recheck};
 use crate::catalog::{Catalog, Lookup, Namespace, Owner};
 use crate::discovery::{Found, Reach, Source, Survey, fallback_name};
@@ -117,7 +116,7 @@ impl Inquiry<'_> {
         let mut candidates = Vec::new();
         if matches!(namespace.owner(), Owner::Root(root) if root.state == Availability::Available) {
             let source =
-                Source::new(place, Reach::Confined, skill_folders(place, &self.catalog.inputs.settings));
+                Source::new(place, Reach::Confined, self.catalog.inputs.settings.skill_folders(place));
             let scan = Survey::new(&source).scan;
             candidates
                 .extend(scan.skills.iter().filter(|it| it.key == self.key).map(|it| candidate(&it.path)));

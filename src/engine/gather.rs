@@ -20,16 +20,11 @@ pub(super) struct Gatherer<'a> {
     pub viewpoint: &'a Viewpoint,
 }
 
-/// The skill folders of a project, a root or the home folder.
-pub(super) fn skill_folders(folder: &Path, settings: &Settings) -> Vec<PathBuf> {
-    settings.folders().into_iter().map(|skills| folder.join(skills).components().collect()).collect()
-}
-
 impl Gatherer<'_> {
     pub fn inputs(&self, cwd: &Path, settings: Settings) -> Inputs {
         let rows = self.state.map(|state| state.roots(&self.workspace())).unwrap_or_default();
         let extensions = self.state.map_or(&[][..], |state| &state.extensions);
-        let mut user_folders = skill_folders(&self.places.home, &settings);
+        let mut user_folders = settings.skill_folders(&self.places.home);
         user_folders.extend(settings.directories().iter().map(|folder| self.places.expand(folder)));
         Inputs {
             viewpoint: self.viewpoint.clone(),
@@ -77,7 +72,7 @@ impl Gatherer<'_> {
         let Viewpoint { origin, trusted, .. } = self.viewpoint;
         let reach = if *trusted { Reach::SkillFiles } else { Reach::Confined };
         // The home folder's skills are the user's, with their freer links.
-        let folders = if folder == self.places.home { Vec::new() } else { skill_folders(folder, settings) };
+        let folders = if folder == self.places.home { Vec::new() } else { settings.skill_folders(folder) };
         self.shared(Source::new(origin, reach, folders))
     }
 
@@ -92,7 +87,7 @@ impl Gatherer<'_> {
         RootInput {
             root: Root { detail: absence(state, path), ..stored.describe(state) },
             source: is_on
-                .then(|| self.shared(Source::new(path, Reach::Confined, skill_folders(path, settings)))),
+                .then(|| self.shared(Source::new(path, Reach::Confined, settings.skill_folders(path)))),
         }
     }
 
@@ -101,13 +96,8 @@ impl Gatherer<'_> {
         let (state, manifest) = read_manifest(stored);
         let choices = self.state.ok().and_then(|state| state.choices(&self.workspace(), &stored.id));
         let workspace_activation = choices.and_then(|choices| choices.activation);
-        let source = manifest.as_ref().ok().map(|manifest| {
-            let folders =
-                manifest.skill_paths.iter().map(|skills| path.join(skills).components().collect()).collect();
-            let mut source = Source::new(path, Reach::Confined, folders);
-            source.folders_may_be_skills = true;
-            self.shared(source)
-        });
+        let source =
+            manifest.as_ref().ok().map(|it| self.shared(Source::of_extension(path, &it.skill_paths)));
         ExtensionInput {
             extension: Extension {
                 id: stored.id.clone(),

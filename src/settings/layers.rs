@@ -1,5 +1,6 @@
 //! What the files that apply to a session say together.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Layer, WatchMode};
@@ -47,6 +48,11 @@ impl Settings {
             Some(folders) => folders.iter().map(String::as_str).collect(),
             None => DEFAULT_FOLDERS.into(),
         }
+    }
+
+    /// The skill folders of a project, a root or the home folder.
+    pub fn skill_folders(&self, folder: &Path) -> Vec<PathBuf> {
+        self.folders().into_iter().map(|skills| folder.join(skills).components().collect()).collect()
     }
 
     pub fn directories(&self) -> &[String] {

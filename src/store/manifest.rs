@@ -11,13 +11,6 @@ use crate::model::name;
 use crate::model::problem::line_at;
 use crate::settings::parse::json_value;
 
-const FILES: [&str; 5] = [
-    "qwen-extension.json",
-    ".claude-plugin/plugin.json",
-    ".codex-plugin/plugin.json",
-    "gemini-extension.json",
-    "plugin.json",
-];
 const MAX_MANIFEST_BYTES: u64 = 4 << 20;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -33,12 +26,23 @@ pub struct Manifest {
 }
 
 impl Manifest {
+    /// In the order in which they are looked for.
+    pub const FILES: [&str; 5] = [
+        "qwen-extension.json",
+        ".claude-plugin/plugin.json",
+        ".codex-plugin/plugin.json",
+        "gemini-extension.json",
+        "plugin.json",
+    ];
+
     /// The first manifest in the canonical `folder`.
     pub fn find(folder: &Path) -> Result<Self> {
-        let file = FILES.into_iter().find(|file| folder.join(file).symlink_metadata().is_ok());
+        let file = Self::FILES.into_iter().find(|file| folder.join(file).symlink_metadata().is_ok());
         let manifest = match file {
             Some(file) => Self::read(folder, file),
-            None => Err(format!("{} has no manifest; add one of {}", folder.display(), FILES.join(", "))),
+            None => {
+                Err(format!("{} has no manifest; add one of {}", folder.display(), Self::FILES.join(", ")))
+            }
         };
         manifest.map_err(|cause| ErrorCode::InvalidManifest.because(cause))
     }
