@@ -22,6 +22,8 @@ pub mod discovery;
 
 pub mod catalog;
 
+pub mod check;
+
 pub mod watch;
 
 pub mod engine;

@@ -1,0 +1,95 @@
+//! Applies the automatic fixes, in the files that may be written.
+
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use super::Subject;
+use crate::catalog::Catalog;
+use crate::discovery::{Found, MAX_SKILL_BYTES, fallback_name};
+use crate::disk::{self, Written};
+use crate::header;
+use crate::model::error::{ErrorCode, Result};
+use crate::model::root::Access;
+
+#[derive(Default, Serialize)]
+pub struct Repairs {
+    /// The files that were rewritten.
+    pub fixed: Vec<String>,
+    /// Those that have a fix but lie in a read-only root.
+    pub withheld: Vec<Unfixed>,
+    pub failed: Vec<Unfixed>,
+}
+
+#[derive(Serialize)]
+pub struct Unfixed {
+    pub path: String,
+    pub cause: String,
+}
+
+/// Keeps each file's encoding, its mode and the links to it. `session` says what may be written.
+pub fn fix(subject: &Subject, session: &Catalog) -> Result<Repairs> {
+    let read_only = read_only_roots(session)?;
+    let mut repairs = Repairs::default();
+    for found in subject.files.iter().filter(|found| found.header.is_some() && !found.problems.is_empty()) {
+        let path = found.path.display().to_string();
+        let attempt = match plan(found) {
+            Ok(None) => continue,
+            Ok(Some(edit)) => {
+                if let Some(root) = read_only.iter().find(|root| found.real.starts_with(root)) {
+                    let cause = format!("it lies in the read-only root {}", root.display());
+                    repairs.withheld.push(Unfixed { path, cause });
+                    continue;
+                }
+                edit.write(&found.real)
+            }
+            Err(error) => Err(error.to_string()),
+        };
+        match attempt {
+            Ok(()) => repairs.fixed.push(path),
+            Err(cause) => repairs.failed.push(Unfixed { path, cause }),
+        }
+    }
+    Ok(repairs)
+}
+
+/// Where the roots really are, on or off. One whose access cannot be read counts as read-only.
+fn read_only_roots(session: &Catalog) -> Result<Vec<PathBuf>> {
+    if !session.inputs.viewpoint.trusted {
+        return Err(
+            ErrorCode::UntrustedWorkspace.because("nothing is fixed in a workspace that is not trusted")
+        );
+    }
+    if let Some(problem) = &session.inputs.state_problem {
+        let message = format!(
+            "nothing is fixed while it is unknown which roots are read-only: {}: {}",
+            problem.path, problem.message
+        );
+        return Err(ErrorCode::StorageUnavailable.because(message));
+    }
+    let roots = session.inputs.roots.iter().map(|input| &input.root);
+    let read_only = roots.filter(|root| root.access.is_none_or(|access| access == Access::ReadOnly));
+    Ok(read_only.filter_map(|root| disk::real_path(Path::new(root.path.as_ref()?)).ok()).collect())
+}
+
+struct Edit {
+    before: Vec<u8>,
+    after: Vec<u8>,
+}
+
+fn plan(found: &Found) -> Result<Option<Edit>, disk::ReadError> {
+    let (before, _) = disk::read_unconfined(&found.real, MAX_SKILL_BYTES)?;
+    let (text, encoding) = disk::decode(&before)?;
+    let after = header::fixed(&text, &fallback_name(&found.path)).map(|fixed| encoding.encode(&fixed));
+    // A fix must not push a skill that loads over the limit.
+    Ok(after.filter(|after| after.len() as u64 <= MAX_SKILL_BYTES).map(|after| Edit { before, after }))
+}
+
+impl Edit {
+    fn write(&self, real: &Path) -> Result<(), String> {
+        match disk::replace(real, Some(&self.before), &self.after).map_err(|error| error.message)? {
+            Written::Replaced => Ok(()),
+            Written::Outdated => Err("another program saved it meanwhile; run the check again".into()),
+        }
+    }
+}

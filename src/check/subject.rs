@@ -1,0 +1,200 @@
+//! Tells what a path is (a repository, an extension, skills, one skill or one file) and scans it.
+
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use crate::catalog::{Catalog, Inputs, Viewpoint};
+use crate::discovery::{Found, Reach, Source, Survey, is_skill_file_name};
+use crate::disk::{self, Places};
+use crate::model::decision::Scope;
+use crate::model::problem::{Problem, ProblemCode};
+use crate::settings::{Layer, Settings, SettingsFile};
+use crate::store::Manifest;
+
+/// Where a collection keeps the skills that it publishes.
+const PUBLISHED: &str = "skills";
+
+/// What is being checked.
+#[derive(Default)]
+pub struct Subject {
+    /// Each real file once, loadable or not.
+    pub(super) files: Vec<Arc<Found>>,
+    /// By path and line.
+    pub problems: Vec<Problem>,
+}
+
+impl Subject {
+    pub fn of_session(session: &Catalog) -> Self {
+        let mut subject = Self::default();
+        subject.add(session);
+        subject.tidied()
+    }
+
+    /// `paths` are absolute. The error says which one is nothing to check, and why.
+    pub fn of_paths(paths: &[PathBuf], session: &Catalog, places: &Places) -> Result<Self, String> {
+        let mut scanner = Scanner { session, places, subject: Self::default() };
+        for path in paths {
+            scanner.scan_path(path).map_err(|cause| format!("{}: {cause}", path.display()))?;
+        }
+        Ok(scanner.subject.tidied())
+    }
+
+    pub fn skill_count(&self) -> usize {
+        self.files.len()
+    }
+
+    fn add(&mut self, catalog: &Catalog) {
+        let scans = catalog.namespaces.iter().flat_map(|namespace| namespace.scans());
+        self.files.extend(scans.flat_map(|(_, scan)| scan.skills.iter().cloned()));
+        self.problems.extend(catalog.problems());
+    }
+
+    fn size(&self) -> usize {
+        self.files.len() + self.problems.len()
+    }
+
+    /// Paths may overlap.
+    fn tidied(mut self) -> Self {
+        self.files.sort_by(|a, b| a.real.as_os_str().cmp(b.real.as_os_str()));
+        self.files.dedup_by(|a, b| a.real == b.real);
+        self.problems.sort_by(|a, b| {
+            (&a.path, a.line, a.code, &a.message).cmp(&(&b.path, b.line, b.code, &b.message))
+        });
+        self.problems.dedup();
+        self
+    }
+}
+
+struct Scanner<'a> {
+    session: &'a Catalog,
+    places: &'a Places,
+    subject: Subject,
+}
+
+impl Scanner<'_> {
+    fn scan_path(&mut self, path: &Path) -> Result<(), String> {
+        let real = disk::real_path(path).map_err(|error| error.to_string())?;
+        // A link keeps its own name, which may name the skill, unless `..` makes that unclear.
+        let path: PathBuf = match path.components().any(|part| part == Component::ParentDir) {
+            true => real.clone(),
+            false => path.components().collect(),
+        };
+        if real.is_dir() { self.scan_folder(&path, &real) } else { self.scan_file(&path) }
+    }
+
+    fn scan_folder(&mut self, folder: &Path, real: &Path) -> Result<(), String> {
+        let is_present = |path: &PathBuf| path.symlink_metadata().is_ok();
+        let skill_folders = self.session.inputs.settings.skill_folders(folder);
+        let skill_folders: Vec<_> = skill_folders.into_iter().filter(is_present).collect();
+        let settings = Some(self.places.settings_file(Scope::Workspace, folder)).filter(is_present);
+        let is_extension = Manifest::FILES.iter().any(|file| is_present(&folder.join(file)));
+        let is_repository = !skill_folders.is_empty() || settings.is_some();
+
+        let before = self.subject.size();
+        if is_extension {
+            self.scan_extension(real);
+        } else if is_repository && !is_present(&folder.join("SKILL.md")) {
+            // Its other folders are source code, where a SKILL.md may well be a broken test fixture.
+            self.scan(self.source(folder, vec![folder.join(PUBLISHED)]), None);
+        } else {
+            let mut source = self.source(folder, vec![folder.to_owned()]);
+            source.folders_may_be_skills = true;
+            self.scan(source, None);
+        }
+        if is_repository {
+            let layer = settings.map(|path| read_settings(Scope::Workspace, &path));
+            self.scan(self.source(folder, skill_folders), layer);
+        }
+        // A check of the wrong folder must not pass.
+        match is_extension || is_repository || self.subject.size() > before {
+            true => Ok(()),
+            false => Err("it holds no SKILL.md; give a skill, or a folder or repository of skills".into()),
+        }
+    }
+
+    fn scan_file(&mut self, file: &Path) -> Result<(), String> {
+        let folder = file.parent().unwrap_or(file);
+        let owner = |relative: &str| {
+            file.ancestors().nth(Path::new(relative).iter().count()).filter(|_| file.ends_with(relative))
+        };
+        if let Some(extension) = Manifest::FILES.into_iter().find_map(owner) {
+            self.scan_extension(&disk::real_path(extension).map_err(|error| error.to_string())?);
+        } else if let Some(scope) = settings_scope(file) {
+            self.scan(self.source(folder, Vec::new()), Some(read_settings(scope, file)));
+        } else if let Some(skill) = owner("agents/openai.yaml")
+            .or(file.file_name().filter(|it| is_skill_file_name(it)).and(Some(folder)))
+        {
+            let mut source = self.source(skill, vec![skill.to_owned()]);
+            source.folders_may_be_skills = true;
+            self.scan(source, None);
+        } else if file.extension().is_some_and(|it| it.eq_ignore_ascii_case("md")) {
+            match self.source(folder, vec![folder.to_owned()]).read_loose(file) {
+                Ok(Some(found)) => {
+                    self.subject.problems.extend_from_slice(&found.problems);
+                    self.subject.files.push(Arc::new(found));
+                }
+                Ok(None) => {
+                    return Err(
+                        "it is no skill; name it SKILL.md, or give it a name and a description".into()
+                    );
+                }
+                Err(problems) => self.subject.problems.extend(problems),
+            }
+        } else {
+            return Err("it is not a skill, a manifest or a settings file".into());
+        }
+        Ok(())
+    }
+
+    fn scan_extension(&mut self, real: &Path) {
+        let skill_paths = Manifest::find(real).map(|manifest| manifest.skill_paths).unwrap_or_else(|error| {
+            self.subject.problems.push(Problem::error(
+                ProblemCode::ExtensionUnavailable,
+                real,
+                error.message,
+            ));
+            vec![PUBLISHED.into()]
+        });
+        self.scan(Source::of_extension(real, &skill_paths), None);
+    }
+
+    /// Links lead as far as they do in the session, or else as far as in a project.
+    fn source(&self, folder: &Path, folders: Vec<PathBuf>) -> Source {
+        let inputs = &self.session.inputs;
+        let holds_them = |known: &&Arc<Source>| {
+            folders.iter().any(|it| known.folders.iter().any(|skills| it.starts_with(skills)))
+        };
+        if let Some(known) = inputs.sources().find(holds_them) {
+            return Source::new(&known.boundary, known.reach, folders);
+        }
+        let real = disk::real_path(folder).unwrap_or_else(|_| folder.to_owned());
+        let reach = if inputs.viewpoint.trusted { Reach::SkillFiles } else { Reach::Confined };
+        Source::new(self.places.origin_of(&real), reach, folders)
+    }
+
+    /// Scans `source` as the only one of a session, in which its skills compete for their names.
+    fn scan(&mut self, source: Source, settings: Option<Arc<Layer>>) {
+        let inputs = Inputs {
+            viewpoint: Viewpoint { trusted: true, ..self.session.inputs.viewpoint.clone() },
+            settings: Settings { layers: settings.into_iter().collect() },
+            state_problem: None,
+            projects: Vec::new(),
+            user: Arc::new(source),
+            roots: Vec::new(),
+            extensions: Vec::new(),
+        };
+        self.subject.add(&Catalog::build(Arc::new(inputs), |source| Survey::new(source).scan, &[]));
+    }
+}
+
+/// A workspace may set less than the other scopes, which all read alike.
+fn settings_scope(file: &Path) -> Option<Scope> {
+    if file.ends_with(".skillcar/settings.json") {
+        return Some(Scope::Workspace);
+    }
+    (file.ends_with("settings.json") || file.ends_with("system-defaults.json")).then_some(Scope::User)
+}
+
+fn read_settings(scope: Scope, path: &Path) -> Arc<Layer> {
+    SettingsFile::open(scope, path.to_owned()).layer().clone()
+}
