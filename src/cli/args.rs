@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser, Subcommand};
+use clap::{ArgAction, ArgGroup, Args, Parser, Subcommand};
 use clap_complete::Shell;
 
 use crate::model::root::Access;
@@ -44,6 +44,8 @@ pub enum Command {
         #[arg(long)]
         stdio: bool,
     },
+    /// Take a quick tour, on sample repositories in a temporary folder
+    Demo,
     /// List the skills that are on
     List {
         /// Also list those that are off or shadowed
@@ -100,6 +102,9 @@ pub enum Command {
         after_help = "An entry spelled exactly like NAME is removed; failing that, the skill's reference."
     )]
     Reset(Names),
+    /// Show what is wrong with skills, manifests and settings
+    #[command(after_help = CHECK_EXAMPLES)]
+    Check(Check),
     /// Bring in another tool's roots or extension state
     #[command(after_help = IMPORT_EXAMPLES)]
     Import(Import),
@@ -154,6 +159,25 @@ pub struct Names {
     pub user: bool,
 }
 
+const CHECK_EXAMPLES: &str = "\
+Examples:
+  skillcar check                    Everything that this workspace reads
+  skillcar check skills --strict    One folder, as in CI
+  skillcar check . --fix            Mend this repository's own skills";
+
+#[derive(Args)]
+pub struct Check {
+    /// A repository, an extension, a folder of skills, one skill or one file
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// Apply the safe fixes, except in read-only roots
+    #[arg(long)]
+    pub fix: bool,
+    /// Fail on warnings too
+    #[arg(long)]
+    pub strict: bool,
+}
+
 const IMPORT_EXAMPLES: &str = "\
 Examples:
   skillcar import dsh ~/.dsh/storages/multi_root_workspace.json
@@ -189,12 +213,12 @@ pub enum RootCommand {
     /// List this workspace's roots, in order
     List,
     /// Change a root's switch, access or names
-    #[command(override_usage = "skillcar root set <ROOT> <OPTIONS>")]
+    #[command(group = ArgGroup::new("change").args(["access", "alias", "alias_id"]).required(true).multiple(true))]
     Set {
         /// An aliasId or an id
         root: String,
         /// Whether its skills are offered
-        #[arg(long, value_parser = on_or_off(), required_unless_present_any = ["access", "alias", "alias_id"])]
+        #[arg(long, value_parser = on_or_off(), value_name = "STATE", group = "change")]
         skills: Option<bool>,
         #[command(flatten)]
         fields: RootFields,
@@ -215,7 +239,7 @@ pub enum RootCommand {
     /// Switch all roots of all workspaces; each keeps its own switch
     All {
         /// Written to your own settings as skills.additionalRoots
-        #[arg(value_parser = on_or_off(), action = clap::ArgAction::Set, value_name = "STATE")]
+        #[arg(value_parser = on_or_off(), action = ArgAction::Set, value_name = "STATE")]
         enabled: bool,
     },
 }

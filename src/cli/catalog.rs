@@ -56,7 +56,7 @@ fn mention_problems(console: &Console, problems: &[Problem]) {
         console.note(format!("error: {}: {}", error.location(), error.message));
     }
     if !problems.is_empty() {
-        console.note(format!("{} in all; run `skillcar check`.", count(problems.len(), "problem")));
+        console.note(format!("Found {}; run `skillcar check`.", count(problems.len(), "problem")));
     }
 }
 

@@ -1,6 +1,7 @@
 //! All that commands print. Whatever the text, no control character in it reaches the terminal.
 
 use std::cell::RefCell;
+use std::env;
 use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 
 use serde::Serialize;
@@ -23,6 +24,11 @@ impl Console {
 
     pub fn wants_json(&self) -> bool {
         self.wants_json
+    }
+
+    pub fn wants_colour(&self) -> bool {
+        let is_refused = env::var_os("NO_COLOR").is_some_and(|it| !it.is_empty());
+        io::stdout().is_terminal() && !is_refused && env::var_os("TERM").is_some_and(|it| it != "dumb")
     }
 
     /// Prints `result` if JSON was asked for, and otherwise lets `readable` speak.
@@ -48,6 +54,11 @@ impl Console {
         if !text.is_empty() {
             self.write_line(&plain::for_terminal(text.strip_suffix('\n').unwrap_or(text)));
         }
+    }
+
+    /// The one exception: text with colours, whose parts the caller has made plain.
+    pub fn styled(&self, text: &str) {
+        self.write_line(text);
     }
 
     /// A remark on standard error, in order with what was printed before it.

@@ -3,7 +3,9 @@
 mod args;
 mod call;
 mod catalog;
+mod check;
 mod console;
+mod demo;
 mod extensions;
 mod failure;
 mod import;
@@ -59,6 +61,7 @@ fn dispatch(Cli { command, folder, untrusted, .. }: Cli, console: &Console) -> O
         Command::Mcp { budget } => {
             Ok(crate::mcp::serve(Engine::new(places), &env::current_dir()?, !untrusted, budget)?)
         }
+        Command::Demo => demo::run(console),
         Command::List { all } => catalog::list(&open()?, all),
         Command::Complete { text, limit } => catalog::complete(&open()?, text, limit),
         Command::Resolve { text } => catalog::resolve(&open()?, text),
@@ -70,6 +73,7 @@ fn dispatch(Cli { command, folder, untrusted, .. }: Cli, console: &Console) -> O
         Command::Enable(names) => switches::run(&open()?, names, Switch::Enabled),
         Command::Disable(names) => switches::run(&open()?, names, Switch::Disabled),
         Command::Reset(names) => switches::run(&open()?, names, Switch::Default),
+        Command::Check(options) => check::run(open, options),
         Command::Import(import) => import::run(&open()?, import),
         Command::Watch => watch::run(&open()?),
         Command::Call { method, params } => call::run(&open()?, &method, params),

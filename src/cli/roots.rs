@@ -9,6 +9,7 @@ use super::table;
 use super::workspace::{Extent, Workspace};
 use crate::model::error::Result;
 use crate::model::root::Root;
+use crate::model::skill::Caller;
 use crate::protocol::{
     AddRootParams, MoveRootParams, RootParams, SessionParams, SetAdditionalRootsParams, UpdateRootParams,
 };
@@ -105,7 +106,10 @@ fn print(console: &Console, roots: &[Root]) {
 fn explain_if_silent(workspace: &Workspace, root: &Root) -> Result<()> {
     let (catalog, label) = (workspace.catalog()?, root.alias_id.as_deref().unwrap_or_default());
     match root.skill_count {
-        None => workspace.console.note(workspace.describe(&format!("/{label}:*"))?),
+        None => {
+            let cause = catalog.describe(catalog.find_reference(Some(label), ""), Caller::User);
+            workspace.console.note(format!("It gives no skills: {cause}"));
+        }
         Some(0) => workspace.console.note(format!(
             "{label} has no skills yet; they are looked for in its {}",
             catalog.inputs.settings.folders().join(", ")

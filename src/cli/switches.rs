@@ -12,7 +12,7 @@ use crate::model::error::ErrorCode;
 use crate::model::name;
 use crate::model::skill::{Caller, split_reference};
 use crate::protocol::{SetSkillsParams, SkillSwitch, WritableScope};
-use crate::settings::Switch;
+use crate::settings::{Layer, Switch};
 
 pub fn run(workspace: &Workspace, Names { names, user }: Names, state: Switch) -> Outcome {
     let (scope, writable, extent) = match user {
@@ -20,6 +20,9 @@ pub fn run(workspace: &Workspace, Names { names, user }: Names, state: Switch) -
         false => (Scope::Workspace, WritableScope::Workspace, Extent::Here),
     };
     let (catalog, console) = (workspace.catalog()?, workspace.console);
+    if let Some(fault) = catalog.inputs.settings.layer(scope).and_then(Layer::fault) {
+        return Err(ErrorCode::SettingsUnreadable.because(format!("{fault}; mend the file first")).into());
+    }
     let (mut skills, mut seen) = (Vec::new(), HashSet::new());
     for typed in &names {
         let entry = match state {

@@ -4,6 +4,10 @@ mod support;
 
 mod arguments;
 mod catalog;
+mod check;
+mod cli;
+mod cli_switches;
+mod client;
 mod completion;
 mod confinement;
 mod connection;
@@ -15,6 +19,7 @@ mod extensions;
 mod faults;
 mod generations;
 mod headers;
+mod import;
 mod invocation;
 mod invocation_checks;
 mod layouts;

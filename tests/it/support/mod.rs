@@ -2,12 +2,14 @@
 
 pub mod observe;
 pub mod process;
+mod run;
 mod server;
 mod shorthand;
 mod world;
 
 use serde_json::Value;
 
+pub use self::run::Run;
 pub use self::server::Server;
 pub use self::shorthand::{NONE, pluck, state_batch, with};
 pub use self::world::{PATIENCE, World};
