@@ -40,7 +40,8 @@ struct Load {
     skill: String,
     /// Text for the skill to work on.
     // Not every model's API takes a nullable type, though some models send null.
-    #[schemars(with = "String", default)]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "String")]
     arguments: Option<String>,
 }
 

@@ -19,6 +19,7 @@ fn there_are_three_read_only_tools_with_plain_string_arguments() {
         assert_eq!(tool["annotations"]["readOnlyHint"], true);
         for property in tool["inputSchema"]["properties"].as_object().unwrap().values() {
             assert_eq!(property["type"], "string");
+            assert_eq!(property.get("default"), None);
         }
     }
 }
