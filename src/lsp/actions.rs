@@ -10,6 +10,7 @@ use tower_lsp::ls_types::{
 };
 
 use super::analysis::checks::{self, Cure};
+use super::analysis::spelling::Speller;
 use super::analysis::switch::{self, Switch};
 use super::diagnostics;
 use super::document::Document;
@@ -22,7 +23,7 @@ pub const APPLY_SWITCH: &str = "skillcar.applySwitch";
 pub fn within(document: &Document, view: &View, range: Range) -> Vec<CodeActionOrCommand> {
     let mut ranges = document.text.ranges();
     let (mut actions, mut switches) = (Vec::new(), HashSet::new());
-    for note in checks::check(document, &view.catalog, document.text.span(range)) {
+    for note in checks::check(document, &view.catalog, document.text.span(range), &mut Speller::default()) {
         let diagnostic = diagnostics::of_note(&note, &mut ranges);
         let replace = |range, new| {
             Some(WorkspaceEdit::new([(document.uri.clone(), vec![TextEdit::new(range, new)])].into()))

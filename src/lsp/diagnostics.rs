@@ -1,16 +1,19 @@
 //! Puts a document's notes in LSP's terms.
 
+use std::sync::Arc;
+
 use tower_lsp::ls_types::{Diagnostic, DiagnosticSeverity, NumberOrString};
 
 use super::analysis::checks::{self, Note, Weight};
+use super::analysis::spelling::Speller;
 use super::document::Document;
 use super::text::Ranges;
 use crate::catalog::Catalog;
 use crate::text::plain;
 
-pub fn of_document(document: &Document, catalog: &Catalog) -> Vec<Diagnostic> {
+pub fn of_document(document: &Document, catalog: &Arc<Catalog>, speller: &mut Speller) -> Vec<Diagnostic> {
     let mut ranges = document.text.ranges();
-    let notes = checks::check(document, catalog, 0..document.text.as_str().len());
+    let notes = checks::check(document, catalog, 0..document.text.as_str().len(), speller);
     notes.iter().map(|note| of_note(note, &mut ranges)).collect()
 }
 

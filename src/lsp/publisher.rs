@@ -14,10 +14,10 @@ use tokio::task::{self, JoinHandle};
 use tower_lsp::Client;
 use tower_lsp::ls_types::{Diagnostic, Uri};
 
+use super::analysis::spelling::Speller;
 use super::diagnostics;
 use super::editor::Editor;
 use crate::engine::Engine;
-use crate::model::error::Result;
 
 /// After a round, so that a burst of keystrokes or generations is checked once.
 const REST: Duration = Duration::from_millis(30);
@@ -69,36 +69,41 @@ impl Publisher {
     }
 }
 
+/// What is remembered of an open document between rounds.
+#[derive(Default)]
+struct Record {
+    version: Option<i32>,
+    diagnostics: Vec<Diagnostic>,
+    speller: Speller,
+}
+
 async fn publish(inbox: Arc<Inbox>, editor: Arc<Editor>, client: Client) {
-    let mut published: BTreeMap<Uri, Vec<Diagnostic>> = BTreeMap::new();
+    let mut records: BTreeMap<Uri, Record> = BTreeMap::new();
     loop {
         inbox.filled.notified().await;
         let Work { edited, recheck_all } = mem::take(&mut *inbox.work.lock());
-        let others = published.keys().filter(|uri| recheck_all && !edited.contains(uri));
+        let others = records.keys().filter(|uri| recheck_all && !edited.contains(uri));
         for uri in edited.iter().chain(others).cloned().collect::<Vec<_>>() {
+            let Record { diagnostics: before, speller, .. } = records.remove(&uri).unwrap_or_default();
             let (editor, subject) = (editor.clone(), uri.clone());
-            match task::spawn_blocking(move || check(&editor, &subject)).await {
-                Ok(Ok(Some((version, found)))) => {
-                    if edited.contains(&uri) || published.get(&uri) != Some(&found) {
-                        published.insert(uri.clone(), found.clone());
-                        client.publish_diagnostics(uri, found, version).await;
-                    }
-                }
-                Ok(Ok(None)) => {
-                    if published.remove(&uri).is_some() {
-                        client.publish_diagnostics(uri, Vec::new(), None).await;
-                    }
-                }
-                Ok(Err(error)) => tracing::warn!("{} was not checked: {error}", uri.as_str()),
-                Err(error) => tracing::error!("checking {} failed: {error}", uri.as_str()),
+            // After a panic, as after a close, no marks are better than stale ones.
+            let record = task::spawn_blocking(move || check(&editor, &subject, speller)).await.ok().flatten();
+            let (version, now) =
+                record.as_ref().map(|it| (it.version, it.diagnostics.clone())).unwrap_or_default();
+            if edited.contains(&uri) || now != before {
+                client.publish_diagnostics(uri.clone(), now, version).await;
             }
+            records.extend(record.map(|record| (uri, record)));
         }
         tokio::time::sleep(REST).await;
     }
 }
 
-/// The document's version and diagnostics. `None` once it is closed.
-fn check(editor: &Editor, uri: &Uri) -> Result<Option<(Option<i32>, Vec<Diagnostic>)>> {
-    let open = editor.document(uri)?;
-    Ok(open.map(|(document, view)| (document.version, diagnostics::of_document(&document, &view.catalog))))
+/// `None` once the document is closed.
+fn check(editor: &Editor, uri: &Uri, mut speller: Speller) -> Option<Record> {
+    let open =
+        editor.document(uri).inspect_err(|error| tracing::warn!("{} is not checked: {error}", uri.as_str()));
+    let (document, view) = open.ok()??;
+    let diagnostics = diagnostics::of_document(&document, &view.catalog, &mut speller);
+    Some(Record { version: document.version, diagnostics, speller })
 }

@@ -4,8 +4,10 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::role::{self, Role};
+use super::spelling::Speller;
 use super::switch::{self, Switch};
 use super::{links, symbol};
 use crate::catalog::{Catalog, Lookup};
@@ -18,8 +20,6 @@ use crate::text::mentions::Mention;
 
 /// Editors show no more than this for one file.
 const MAX_NOTES: usize = 1000;
-/// Each search for near names reads a whole namespace. Other misspellings get theirs when asked alone.
-const MAX_SEARCHES: usize = 8;
 const DEAD_LINK: &str = "dead_link";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -63,7 +63,13 @@ impl From<Finding> for Note {
 }
 
 /// The notes that touch `within`, in the order of the text.
-pub fn check(document: &Document, catalog: &Catalog, within: Range<usize>) -> Vec<Note> {
+pub fn check(
+    document: &Document,
+    catalog: &Arc<Catalog>,
+    within: Range<usize>,
+    speller: &mut Speller,
+) -> Vec<Note> {
+    speller.begin_check(catalog);
     let (text, role) = (document.text.as_str(), Role::of(document, catalog));
     let touches = |span: &Range<usize>| span.start <= within.end && within.start <= span.end;
     let mut notes = Vec::new();
@@ -71,7 +77,7 @@ pub fn check(document: &Document, catalog: &Catalog, within: Range<usize>) -> Ve
         notes.extend(role::read_settings(text, is_workspace).into_iter().map(Note::from));
     } else {
         let mentions = catalog.mentions(text).into_iter().filter(|mention| touches(&mention.span));
-        notes.extend(check_references(catalog, mentions).take(MAX_NOTES));
+        notes.extend(check_references(catalog, mentions, speller).take(MAX_NOTES));
     }
     if let Some((place, reading)) = role.read_skill(text) {
         notes.extend(check_links(text, place, &reading).filter(|note| touches(&note.span)).take(MAX_NOTES));
@@ -87,22 +93,22 @@ pub fn check(document: &Document, catalog: &Catalog, within: Range<usize>) -> Ve
 fn check_references<'a>(
     catalog: &Catalog,
     mentions: impl Iterator<Item = Mention<'a>>,
+    speller: &mut Speller,
 ) -> impl Iterator<Item = Note> {
     let mut verdicts = HashMap::new();
-    let mut searches_left = MAX_SEARCHES;
     mentions.filter_map(move |mention| {
         let verdict = verdicts
             .entry((mention.namespace, mention.name))
-            .or_insert_with(|| check_reference(catalog, &mention, &mut searches_left).map(Box::new));
+            .or_insert_with(|| check_reference(catalog, &mention, speller).map(Box::new));
         Some(Note { span: mention.span, ..verdict.as_deref()?.clone() })
     })
 }
 
-fn check_reference(catalog: &Catalog, mention: &Mention<'_>, searches_left: &mut usize) -> Option<Note> {
+fn check_reference(catalog: &Catalog, mention: &Mention<'_>, speller: &mut Speller) -> Option<Note> {
     let lookup = symbol::look_up(catalog, mention);
     let reason = lookup.usable_by(Caller::User).err()?;
     let weight = match reason {
-        Reason::NotFound => return check_spelling(catalog, mention, searches_left),
+        Reason::NotFound => return check_spelling(catalog, mention, speller),
         // It names the host's own command, which works.
         Reason::Reserved => return None,
         // Instructions for the model may well name it.
@@ -116,10 +122,9 @@ fn check_reference(catalog: &Catalog, mention: &Mention<'_>, searches_left: &mut
 }
 
 /// Only in a known namespace: anything else may be a path, or another program's command.
-fn check_spelling(catalog: &Catalog, mention: &Mention<'_>, searches_left: &mut usize) -> Option<Note> {
+fn check_spelling(catalog: &Catalog, mention: &Mention<'_>, speller: &mut Speller) -> Option<Note> {
     let label = catalog.namespace(mention.namespace)?.label()?;
-    let near = if *searches_left > 0 { catalog.suggestions(Some(label), mention.name) } else { Vec::new() };
-    *searches_left = searches_left.saturating_sub(1);
+    let near = speller.suggestions(label, mention.name);
     let question = near.first().map(|nearest| format!("; did you mean {nearest}?")).unwrap_or_default();
     let message = format!("{label} has no skill named {}{question}", mention.name);
     let cures = near.into_iter().map(Cure::Reference).collect();

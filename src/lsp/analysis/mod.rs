@@ -5,6 +5,7 @@ pub mod fields;
 pub mod references;
 pub mod rename;
 pub mod role;
+pub mod spelling;
 pub mod switch;
 pub mod symbol;
 

@@ -44,6 +44,19 @@ fn marks_follow_each_generation_without_an_edit() {
 }
 
 #[test]
+fn a_suggestion_does_not_outlive_the_skill_that_it_names() {
+    let world = world();
+    let (mut editor, file) = (Editor::with_root(&world), app("a.md"));
+    editor.open(&file, "/b:depoly");
+    assert_eq!(
+        editor.diagnostics(&file)[0]["message"],
+        "b has no skill named depoly; did you mean /b:deploy?"
+    );
+    editor.server.call("settings/setSkills", json!({"skills": [{"name": "deploy", "state": "disabled"}]}));
+    assert_eq!(editor.diagnostics(&file)[0]["message"], "b has no skill named depoly");
+}
+
+#[test]
 fn a_reference_that_would_not_load_is_marked_with_its_reason() {
     let world = world();
     world.skill(APP, "help");
