@@ -63,26 +63,31 @@ impl Hand<'_> {
         }
     }
 
-    /// Many operations fail, on a path that is absent or taken, and that is as good as any other.
+    /// One of `choose`'s paths that exists, if a few tries find one.
+    fn existing(&mut self, choose: fn(&mut Self) -> PathBuf) -> PathBuf {
+        let found = (0..20).map(|_| choose(self)).find(|path| path.symlink_metadata().is_ok());
+        found.unwrap_or_else(|| choose(self))
+    }
+
+    /// Some operations fail, on a path that is taken or leads nowhere, which is as good as any other.
     fn operate(&mut self) {
-        let [one, other] = match self.random.u8(..3) {
-            0 => [self.file(), self.file()],
-            _ => [self.folder(), self.folder()],
-        };
-        let (file, text, aside) = (self.file(), self.text(), self.world.path("aside"));
-        let policy = self.folder().join("agents/openai.yaml");
+        let choose = if self.random.u8(..3) == 0 { Self::file } else { Self::folder };
+        let (one, other, anywhere) = (self.existing(choose), self.existing(choose), choose(self));
+        let file = if self.random.bool() { self.existing(Self::file) } else { self.file() };
+        let (text, aside) = (self.text(), self.world.path("aside"));
+        let policy = self.existing(Self::folder).join("agents/openai.yaml");
         let (name, done) = match self.random.u8(..12) {
             0..=2 => (format!("write {file:?}"), write(&file, &text)),
-            3 => (format!("save {file:?}"), write(&aside, &text).and_then(|()| fs::rename(&aside, &file))),
+            3 => (format!("save {file:?}"), write(&aside, &text).and_then(|()| shift(&aside, &file))),
             4 => (format!("remove {one:?}"), remove(&one)),
             5 => (
                 format!("remake {file:?}"),
                 remove(file.parent().unwrap()).and_then(|()| write(&file, &text)),
             ),
-            6 => (format!("move {one:?} to {other:?}"), fs::rename(&one, &other)),
+            6 => (format!("move {one:?} to {anywhere:?}"), shift(&one, &anywhere)),
             7 => (format!("swap {one:?} and {other:?}"), swap(&one, &other, &aside)),
-            8 | 9 => (format!("link {one:?} to {other:?}"), link(&one, &other)),
-            10 => (format!("make {one:?}"), fs::create_dir_all(&one)),
+            8 | 9 => (format!("link {anywhere:?} to {one:?}"), link(&anywhere, &one)),
+            10 => (format!("make {anywhere:?}"), fs::create_dir_all(&anywhere)),
             _ => {
                 let text = format!("policy:\n  allow_implicit_invocation: {}\n", self.random.bool());
                 (format!("write {policy:?}"), write(&policy, &text))
@@ -100,6 +105,11 @@ fn write(file: &Path, text: &str) -> io::Result<()> {
 
 fn remove(path: &Path) -> io::Result<()> {
     fs::remove_file(path).or_else(|_| fs::remove_dir_all(path))
+}
+
+fn shift(from: &Path, to: &Path) -> io::Result<()> {
+    fs::create_dir_all(to.parent().unwrap())?;
+    fs::rename(from, to)
 }
 
 fn swap(one: &Path, other: &Path, aside: &Path) -> io::Result<()> {
