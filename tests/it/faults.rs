@@ -117,7 +117,7 @@ fn writes() -> [(&'static str, &'static str, Value); 2] {
 }
 
 #[test]
-fn a_lock_held_too_long_is_a_refusal_that_holds_up_no_other_session_and_heals() {
+fn a_lock_held_too_long_is_a_refusal_that_holds_up_no_editor_or_other_session_and_heals() {
     let world = furnished();
     let mut server = watching(&world);
     let other = server.call("session/open", json!({"trusted": true, "origin": world.path("b")}));
@@ -125,7 +125,9 @@ fn a_lock_held_too_long_is_a_refusal_that_holds_up_no_other_session_and_heals() 
     let lock = hold_lock(&world);
     let write = server.request(method, params.clone());
     let read = server.request("catalog/list", json!({"session": other["session"]}));
-    assert_eq!(server.receive(|_| true)["id"], read);
+    assert_eq!(server.receive(|message| message.get("method").is_none())["id"], read);
+    let symbols = server.request("workspace/symbol", json!({"query": "pdf"}));
+    assert_eq!(server.receive(|message| message.get("method").is_none())["id"], symbols);
     assert_eq!(server.reply(&write)["error"]["data"]["code"], "storage_busy");
     assert_eq!(server.changes(), [Value::Null; 0]);
 
