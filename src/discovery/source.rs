@@ -30,7 +30,7 @@ pub struct Source {
     /// Whether one of `folders` may itself be a skill, as in a manifest.
     pub folders_may_be_skills: bool,
     /// Whether to enter dot-folders and `node_modules`, to explain why a skill there is missed.
-    pub enters_skipped: bool,
+    pub(super) enters_skipped: bool,
 }
 
 impl Source {

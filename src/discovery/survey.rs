@@ -8,7 +8,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::walk::{Harvest, Stamped, Walk};
-use super::{Found, Source};
+use super::{Found, Source, is_skipped};
 use crate::disk::{Stamp, fault};
 use crate::model::problem::{Problem, ProblemCode};
 
@@ -28,6 +28,8 @@ pub struct Scan {
 pub struct Footprint {
     /// Real folders whose entries matter.
     pub folders: Vec<Arc<Path>>,
+    /// How many of them, from the first, hold skills rather than are one.
+    groups: usize,
     /// Paths that may not exist yet, or may lead elsewhere later.
     pub paths: Vec<PathBuf>,
 }
@@ -73,6 +75,7 @@ impl Survey {
             all.links.extend(harvest.links);
         }
         let Harvest { mut skills, mut problems, groups: mut folders, links: mut paths } = all;
+        let groups = folders.len();
         folders.extend(skills.iter().filter_map(|skill| skill.found.real_folder.clone()));
         paths.extend(skills.iter().flat_map(|skill| skill.found.dependencies.iter().cloned()));
 
@@ -91,9 +94,20 @@ impl Survey {
         let (skills, stamps) = skills.into_iter().map(|skill| (skill.found, skill.stamp)).unzip();
         Self {
             scan: same_if_equal(&self.scan, Scan { skills, problems }),
-            footprint: same_if_equal(&self.footprint, Footprint { folders, paths }),
+            footprint: same_if_equal(&self.footprint, Footprint { folders, groups, paths }),
             stamps,
         }
+    }
+
+    /// Scans the dot-folders and `node_modules` that this survey passed over, to explain what it missed.
+    pub fn scan_skipped(&self, source: &Source) -> Arc<Scan> {
+        let groups = &self.footprint.folders[..self.footprint.groups];
+        let entries = groups.iter().filter_map(|group| group.read_dir().ok()).flatten().flatten();
+        let mut skipped = source.clone();
+        skipped.folders =
+            entries.filter(|entry| is_skipped(&entry.file_name())).map(|it| it.path()).collect();
+        (skipped.folders_may_be_skills, skipped.enters_skipped) = (true, true);
+        Self::new(&skipped).scan
     }
 
     /// Whether a skill that `earlier` could load is gone or broken, as it is in the middle of a save.

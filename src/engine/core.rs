@@ -133,14 +133,20 @@ impl Core {
     fn regather(&mut self, chosen: impl Fn(&Session) -> bool) {
         let mut changed = false;
         self.is_behind = true;
+        // Sessions that see a workspace alike share one look at the disk.
+        let mut gathered: HashMap<PathBuf, Arc<Inputs>> = HashMap::new();
         for position in 0..self.sessions.len() {
             let session = &self.sessions[position];
-            if chosen(session) {
-                let inputs = self.gather(&session.viewpoint.clone(), &session.cwd.clone());
-                if inputs != *self.sessions[position].catalog.inputs {
-                    self.publish(position, Arc::new(inputs));
-                    changed = true;
-                }
+            if !chosen(session) {
+                continue;
+            }
+            let (viewpoint, cwd) = (session.viewpoint.clone(), session.cwd.clone());
+            let alike = gathered.get(&cwd).filter(|inputs| inputs.viewpoint == viewpoint).cloned();
+            let inputs = alike.unwrap_or_else(|| Arc::new(self.gather(&viewpoint, &cwd)));
+            gathered.insert(cwd, inputs.clone());
+            if inputs != self.sessions[position].catalog.inputs {
+                self.publish(position, inputs);
+                changed = true;
             }
         }
         self.is_behind = false;

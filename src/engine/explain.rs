@@ -1,6 +1,10 @@
 //! `catalog/explain`: every file that could have been a skill of some name, also where no scan goes.
 
+use std::collections::HashMap;
 use std::path::Path;
+use std::sync::Arc;
+
+use rayon::prelude::*;
 
 use super::{Engine, Recheck};
 use crate::catalog::{Catalog, Lookup, Namespace, Owner};
@@ -26,9 +30,14 @@ impl Engine {
             }
         };
 
-        let inquiry =
-            Inquiry { catalog: &catalog, key: &name::key(name), is_qualified: namespaces.len() == 1 };
-        let mut candidates: Vec<_> = namespaces.iter().flat_map(|it| inquiry.candidates(it)).collect();
+        let inquiry = Inquiry {
+            surveys: self.core.lock().surveys.clone(),
+            catalog: &catalog,
+            key: &name::key(name),
+            is_qualified: namespaces.len() == 1,
+        };
+        let mut candidates: Vec<_> =
+            namespaces.par_iter().flat_map_iter(|it| inquiry.candidates(it)).collect();
         if candidates.is_empty() {
             candidates.extend(namespaces.iter().filter_map(|it| inquiry.unsearched(it)));
         }
@@ -48,6 +57,7 @@ impl Engine {
 }
 
 struct Inquiry<'a> {
+    surveys: HashMap<Arc<Source>, Arc<Survey>>,
     catalog: &'a Catalog,
     key: &'a str,
     /// Whether the question singles out one namespace.
@@ -100,9 +110,7 @@ impl Inquiry<'_> {
                 .collect();
             candidates.extend(problems);
         }
-        if candidates.is_empty() {
-            candidates.extend(namespace.scans().flat_map(|(source, _)| self.in_skipped_folders(source)));
-        }
+        candidates.extend(namespace.scans().flat_map(|(source, _)| self.in_skipped_folders(source)));
         candidates
     }
 
@@ -141,15 +149,9 @@ impl Inquiry<'_> {
     }
 
     fn in_skipped_folders(&self, source: &Source) -> Vec<Candidate> {
-        let mut thorough = source.clone();
-        thorough.enters_skipped = true;
-        let scan = Survey::new(&thorough).scan;
-        let is_skipped = |found: &Found| {
-            let below = found.path.strip_prefix(&source.folders[found.rank]).unwrap_or(Path::new(""));
-            below.iter().any(crate::discovery::is_skipped)
-        };
+        let scan = self.surveys.get(source).map(|survey| survey.scan_skipped(source)).unwrap_or_default();
         let detail = "it lies in a dot-folder or in node_modules, which are not searched; move it out";
-        let skipped = scan.skills.iter().filter(|found| self.is_about(found) && is_skipped(found));
+        let skipped = scan.skills.iter().filter(|found| self.is_about(found));
         skipped.map(|found| refused(None, &found.path, Reason::NotFound, detail.into())).collect()
     }
 

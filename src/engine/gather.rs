@@ -4,6 +4,8 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use crate::catalog::{ExtensionInput, Inputs, ProjectInput, RootInput, Viewpoint};
 use crate::discovery::{Reach, Source, Survey};
 use crate::disk::{self, Places};
@@ -12,6 +14,9 @@ use crate::model::problem::Problem;
 use crate::model::root::{Availability, Root};
 use crate::settings::Settings;
 use crate::store::{Manifest, RootRow, State, StoredExtension};
+
+/// Fewer roots or extensions than this are checked sooner than another core wakes.
+const PER_CORE: usize = 32;
 
 pub(super) struct Gatherer<'a> {
     pub places: &'a Places,
@@ -31,8 +36,12 @@ impl Gatherer<'_> {
             state_problem: self.state.err().cloned(),
             projects: self.projects(cwd, &rows, &settings),
             user: self.shared(Source::new(&self.places.home, Reach::Anywhere, user_folders)),
-            roots: rows.into_iter().map(|row| self.root(row, &settings)).collect(),
-            extensions: extensions.iter().map(|stored| Arc::new(self.extension(stored))).collect(),
+            roots: rows.into_par_iter().with_min_len(PER_CORE).map(|row| self.root(row, &settings)).collect(),
+            extensions: extensions
+                .par_iter()
+                .with_min_len(PER_CORE)
+                .map(|stored| Arc::new(self.extension(stored)))
+                .collect(),
             settings,
         }
     }
