@@ -38,6 +38,7 @@ export class Workspace extends EventEmitter<{ changed: [CatalogChanged] }> {
   readonly #place: OpenParams;
   #opening: { api: Api; session: Promise<Session> } | undefined;
   #catalog: Promise<LiveCatalog> | undefined;
+  #lastWordOnTrust: boolean | undefined;
   #closed = false;
 
   constructor(owner: Owner, place: OpenParams) {
@@ -60,8 +61,9 @@ export class Workspace extends EventEmitter<{ changed: [CatalogChanged] }> {
     const session = this.#session();
     // Trust that was withdrawn stays withdrawn, even if the process dies before it answers.
     if (update?.trusted === false) this.#place.trusted = false;
+    if (update?.trusted !== undefined) this.#lastWordOnTrust = update.trusted;
     const result = await (await session).call(method, ...params);
-    this.#place.trusted = update?.trusted ?? this.#place.trusted;
+    if (update?.trusted && this.#lastWordOnTrust) this.#place.trusted = true;
     this.#place.cwd = update?.cwd ?? this.#place.cwd;
     return result;
   }
