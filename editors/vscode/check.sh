@@ -1,5 +1,5 @@
 #!/bin/sh
-# Lints and packages the extension, then tests the package in a real VS Code. Needs node, code-server and chromium.
+# Lints and packages the extension, then tests the package in a real VS Code. Needs node, code-server, chromium, pgrep.
 set -eu
 SKILLCAR_BIN=$(realpath "${SKILLCAR_BIN:?set it to the skillcar binary under test}")
 export SKILLCAR_BIN

@@ -7,7 +7,13 @@ import { parseArgs } from "node:util";
 import { createVSIX } from "@vscode/vsce";
 import { build } from "esbuild";
 
-const { binary, target } = parseArgs({ options: { binary: { type: "string" }, target: { type: "string" } } }).values;
+const { binary, target, out } = parseArgs({
+  options: {
+    binary: { type: "string" },
+    target: { type: "string" },
+    out: { type: "string", default: "skillcar.vsix" },
+  },
+}).values;
 if (binary && !target) throw new Error("a binary runs on one platform: name it with --target, such as linux-x64");
 
 for (const folder of ["bin", "dist"]) rmSync(folder, { recursive: true, force: true });
@@ -28,4 +34,4 @@ if (binary) {
   const source = resolve(process.env.INIT_CWD ?? ".", binary);
   copyFileSync(source, target?.startsWith("win32") ? "bin/skillcar.exe" : "bin/skillcar");
 }
-await createVSIX({ packagePath: "skillcar.vsix", target, dependencies: false, allowMissingRepository: true });
+await createVSIX({ packagePath: out, target, dependencies: false, allowMissingRepository: true });

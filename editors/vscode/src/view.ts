@@ -21,16 +21,27 @@ import { type Listing, type Row, topRows } from "./rows.js";
 import type { Server } from "./server.js";
 import { setSwitch } from "./switches.js";
 
+const VIEW_ID = "skillcar.skills";
+
+/** The top rows, and the catalog that they were made from. */
+interface Shown {
+  rows: Row[];
+  api?: Api;
+  generation?: number;
+}
+
 export class SkillsView implements TreeDataProvider<Row>, Disposable {
   readonly #changed = new EventEmitter<void>();
   readonly onDidChangeTreeData = this.#changed.event;
   readonly #server: Server;
   readonly #tree: TreeView<Row>;
   readonly #subscriptions: Disposable;
+  #shown: Shown = { rows: [] };
+  #syncing = Promise.resolve();
 
   constructor(server: Server) {
     this.#server = server;
-    this.#tree = window.createTreeView("skillcar.skills", {
+    this.#tree = window.createTreeView(VIEW_ID, {
       treeDataProvider: this,
       // A root's checkbox is its own switch, not the sum of its skills'.
       manageCheckboxStateManually: true,
@@ -38,25 +49,17 @@ export class SkillsView implements TreeDataProvider<Row>, Disposable {
     });
     this.#subscriptions = Disposable.from(
       this.#tree,
-      // VS Code merges a burst of these, and asks a hidden view for nothing.
-      server.onChanged(() => this.#changed.fire()),
+      server.onChanged(() => this.#sync()),
+      this.#tree.onDidChangeVisibility(() => this.#sync()),
       this.#tree.onDidChangeCheckboxState(({ items }) => {
         for (const [row, state] of items) void this.#switch(row, state === TreeItemCheckboxState.Checked);
       }),
     );
   }
 
-  async getChildren(parent?: Row): Promise<Row[]> {
-    if (parent) return parent.children?.() ?? [];
-    const { api } = this.#server;
-    try {
-      const listing = api && (await fetchListing(api));
-      this.#tree.message = listing && headline(listing);
-      return listing ? topRows(listing) : [];
-    } catch (error) {
-      this.#tree.message = `The skills could not be listed: ${messageOf(error)}`;
-      return [];
-    }
+  /** Never waits: VS Code drops every click between a change event and this answer. */
+  getChildren(parent?: Row): Row[] {
+    return parent ? (parent.children?.() ?? []) : this.#shown.rows;
   }
 
   getTreeItem(row: Row): TreeItem {
@@ -84,25 +87,46 @@ export class SkillsView implements TreeDataProvider<Row>, Disposable {
     this.#subscriptions.dispose();
   }
 
+  /** One at a time, so that a burst of changes finds the view current and costs little. */
+  #sync(): Promise<void> {
+    this.#syncing = this.#syncing
+      .then(() => this.#catchUp())
+      .catch((error: unknown) => this.#show({ rows: [] }, `The skills could not be listed: ${messageOf(error)}`));
+    return this.#syncing;
+  }
+
+  async #catchUp(): Promise<void> {
+    const { api } = this.#server;
+    if (!api) this.#show({ rows: [] });
+    if (!api || !this.#tree.visible) return;
+    const { generation, roots, additionalRoots } = await api.call("root/list");
+    if (api === this.#shown.api && generation === this.#shown.generation) return;
+    // If a change falls between these calls, its notification brings another round.
+    const [{ skills, problems = [] }, { extensions }] = await window.withProgress(
+      { location: { viewId: VIEW_ID } },
+      () => Promise.all([api.call("catalog/list", { all: true }), api.call("extension/list")]),
+    );
+    const listing = { skills, problems, roots, additionalRoots, extensions, writable: workspace.isTrusted };
+    this.#show({ rows: topRows(listing), api, generation }, headline(listing));
+  }
+
+  #show(shown: Shown, message?: string): void {
+    this.#shown = shown;
+    this.#tree.message = message;
+    this.#changed.fire();
+  }
+
   async #switch(row: Row, on: boolean): Promise<void> {
+    const before = this.#shown;
     try {
       await setSwitch(this.#server.requireApi(), row, on);
     } catch (error) {
       report(error);
     }
-    // A switch that was refused or overruled notifies nobody, and its box must spring back.
-    this.#changed.fire();
+    await this.#sync();
+    // A switch that was refused or overruled may change nothing, and its box must spring back.
+    if (this.#shown === before) this.#changed.fire();
   }
-}
-
-/** If a change falls between these calls, its notification brings another refresh. */
-async function fetchListing(api: Api): Promise<Listing> {
-  const [{ skills, problems = [] }, { roots, additionalRoots }, { extensions }] = await Promise.all([
-    api.call("catalog/list", { all: true }),
-    api.call("root/list"),
-    api.call("extension/list"),
-  ]);
-  return { skills, problems, roots, additionalRoots, extensions, writable: workspace.isTrusted };
 }
 
 function headline({ writable, additionalRoots }: Listing): string | undefined {

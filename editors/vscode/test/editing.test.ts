@@ -79,9 +79,31 @@ test("a change on the command line appears without a reload", async () => {
   await code.suggestion("/repo-a:deploy").waitFor();
 });
 
-test("a misspelt reference is underlined", async () => {
-  await code.retype("/repo-a:deplyo now");
-  await code.page.locator(".editor-instance [class*=squiggly-]").first().waitFor();
+test("quick fixes mend a misspelling, and switch a root on", async () => {
+  await code.retype("/repo-a:deplyo");
+  await code.quickFix("Change to /repo-a:deploy");
+  await code.expectText("/repo-a:deploy");
+  await code.underline.waitFor({ state: "hidden" });
+
+  await code.toggle("repo-a", "off");
+  await code.quickFix("Switch on");
+  await code.checkbox("repo-a", true).waitFor();
+  await code.underline.waitFor({ state: "hidden" });
+});
+
+test("a reference has a hover, and renaming it moves the skill's folder", async () => {
+  scratch.skill("repo-a", "smoke", "Check that the site answers");
+  await code.row("/repo-a:smoke").waitFor();
+  await code.retype("/repo-a:smoke");
+  await code.command("Show or Focus Hover");
+  await code.page.locator(".monaco-hover").getByText("Check that the site answers").waitFor();
+
+  await code.page.keyboard.press("F2");
+  await code.page.locator("input.rename-input:focus").fill("probe");
+  await code.page.keyboard.press("Enter");
+  await code.expectText("/repo-a:probe");
+  await code.row("/repo-a:probe").waitFor();
+  assert.match(readFileSync(scratch.path("repo-a/.agents/skills/probe/SKILL.md"), "utf8"), /^name: probe$/m);
 });
 
 test("a reference is inserted from the view and from the palette", async () => {
@@ -121,7 +143,7 @@ test("a switch that settings overrule springs back and says why", async () => {
   await warning.waitFor();
   await code.checkbox("/office:pdf", false).waitFor();
   await warning.getByRole("button", { name: "Change Workspace Settings" }).click();
-  await code.row("office", "1 of 2 on").waitFor();
+  await code.checkbox("/office:pdf", true).waitFor();
 });
 
 test("a user's lock is lifted from the menu", async () => {
@@ -177,7 +199,7 @@ test("one command switches all roots, and each keeps its tick", async () => {
 });
 
 test("a dead server is restarted", async () => {
-  process.kill(await code.skillcarPid(), "SIGKILL");
+  process.kill((await code.skillcar()).pid, "SIGKILL");
   scratch.skill("project", "after-crash");
   await code.row("/after-crash").waitFor();
   await code.retype("/after");

@@ -1,10 +1,10 @@
-/** Windows that begin short of something: a binary, trust, or roots for their folders. */
+/** Windows that begin short of something: a binary, a folder, trust, or roots for their folders. */
 
 import assert from "node:assert/strict";
 import { test, type TestContext } from "node:test";
 
-import { BINARY, Scratch } from "../../typescript/test/scratch.js";
-import { type Options, Workbench } from "./workbench.js";
+import { BINARY, run, Scratch } from "../../typescript/test/scratch.js";
+import { type Options, PACKAGE, Workbench } from "./workbench.js";
 
 async function open(t: TestContext, scratch: Scratch, options: Options): Promise<Workbench> {
   scratch.skill("project", "review");
@@ -21,6 +21,26 @@ test("without a binary it says what to do, and starts once the setting is right"
   await code.screenshot("no binary");
   scratch.write("code/Machine/settings.json", JSON.stringify({ "skillcar.path": BINARY }));
   await code.row("/review").waitFor();
+});
+
+test("a binary inside the package is the one that runs", async (t) => {
+  const scratch = new Scratch();
+  const vsix = scratch.path("bundled.vsix");
+  const target = `${process.platform}-${process.arch}`;
+  await run("npm", ["run", "package", "--", "--binary", BINARY, "--target", target, "--out", vsix], { cwd: PACKAGE });
+  const code = await open(t, scratch, { vsix });
+  await code.row("/review").waitFor();
+  assert.ok((await code.skillcar()).command.includes(scratch.path("extensions")));
+});
+
+test("without a folder, user skills complete in an untitled file", async (t) => {
+  const scratch = new Scratch();
+  scratch.skill("home", "translate");
+  const code = await open(t, scratch, { opens: { ew: "true" } });
+  await code.view.getByText("Open a folder to manage its skills").waitFor();
+  await code.command("File: New Untitled Text File");
+  await code.retype("/tra");
+  await code.suggestion("/translate").waitFor();
 });
 
 test("the project's skills are off until the workspace is trusted", async (t) => {
@@ -43,7 +63,7 @@ test("the window's other folders are offered as roots, each once", async (t) => 
   scratch.skill("accepted", "deploy");
   const withFolders = (...paths: string[]) =>
     scratch.write("all.code-workspace", JSON.stringify({ folders: paths.map((path) => ({ path })) }));
-  const code = await open(t, scratch, { workspaceFile: withFolders("project", "declined") });
+  const code = await open(t, scratch, { opens: { workspace: withFolders("project", "declined") } });
   await code.notification("skills of declined in").getByRole("button", { name: "No", exact: true }).click();
 
   withFolders("project", "declined", "accepted");

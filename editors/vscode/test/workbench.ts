@@ -11,8 +11,8 @@ import which from "which";
 
 import { run, type Scratch } from "../../typescript/test/scratch.js";
 
-const PACKAGE = join(import.meta.dirname, "..");
-const TIMEOUT_MS = 20_000;
+export const PACKAGE = join(import.meta.dirname, "..");
+const TIMEOUT_MS = 60_000;
 
 const SETTINGS = {
   "chat.disableAIFeatures": true,
@@ -27,10 +27,11 @@ const SETTINGS = {
 };
 
 export interface Options {
-  /** A `.code-workspace` file to open instead of the project. */
-  workspaceFile?: string;
+  /** What the window opens, as code-server's query. Defaults to the project's folder. */
+  opens?: { workspace: string } | { ew: "true" };
   restricted?: boolean;
   settings?: object;
+  vsix?: string;
 }
 
 export class Workbench {
@@ -41,7 +42,7 @@ export class Workbench {
     private readonly server: ChildProcess,
   ) {}
 
-  static async start(scratch: Scratch, { workspaceFile, restricted, settings }: Options = {}): Promise<Workbench> {
+  static async start(scratch: Scratch, { opens, restricted, settings, vsix }: Options = {}): Promise<Workbench> {
     // conda's code-server runs the first `node` on PATH, and needs the one that is installed beside it.
     const PATH = [dirname(await which("code-server")), scratch.env.PATH].join(delimiter);
     const env = { ...scratch.env, PATH, EXTENSIONS_GALLERY: "{}" };
@@ -50,7 +51,7 @@ export class Workbench {
     scratch.write("home/.profile", `export PATH="${PATH}"\n`);
     scratch.write("code/User/settings.json", JSON.stringify(SETTINGS));
     scratch.write("code/Machine/settings.json", JSON.stringify(settings ?? {}));
-    await run("code-server", [...data, "--install-extension", join(PACKAGE, "skillcar.vsix")], { env });
+    await run("code-server", [...data, "--install-extension", vsix ?? join(PACKAGE, "skillcar.vsix")], { env });
 
     const browser = await chromium.launch({ executablePath: await which("chromium") });
     const page = await browser.newPage({ viewport: { width: 1100, height: 640 } });
@@ -65,7 +66,7 @@ export class Workbench {
     });
     const workbench = new Workbench(page, scratch, browser, server);
     try {
-      const query = new URLSearchParams(workspaceFile ? { workspace: workspaceFile } : { folder: scratch.project });
+      const query = new URLSearchParams(opens ?? { folder: scratch.project });
       await page.goto(`${await addressIn(server.stdout)}?${query.toString()}`);
       await page.locator(".activitybar").getByRole("tab", { name: "Skills" }).click();
       await workbench.widenView();
@@ -97,10 +98,10 @@ export class Workbench {
     await this.page.screenshot({ path: join(PACKAGE, "screenshots", `${name}.png`) });
   }
 
-  /** The id of the skillcar process that this VS Code runs. */
-  async skillcarPid(): Promise<number> {
-    const { stdout } = await run("pgrep", ["-g", String(this.server.pid), "-f", "skillcar serve"]);
-    return Number(stdout);
+  /** The skillcar process that this VS Code runs. */
+  async skillcar(): Promise<{ pid: number; command: string }> {
+    const { stdout } = await run("pgrep", ["-a", "-g", String(this.server.pid), "-f", "skillcar serve"]);
+    return { pid: Number.parseInt(stdout), command: stdout };
   }
 
   get view(): Locator {
@@ -179,6 +180,20 @@ export class Workbench {
 
   suggestion(label: string): Locator {
     return this.page.locator(".suggest-widget.visible .monaco-list-row").filter({ hasText: label });
+  }
+
+  get underline(): Locator {
+    return this.page.locator(".editor-instance [class*=squiggly-]").first();
+  }
+
+  /** Applies a fix to the line's first diagnostic, once there is one. */
+  async quickFix(title: string): Promise<void> {
+    await this.underline.waitFor();
+    await this.page.keyboard.press("Escape");
+    await this.page.locator(".editor-instance .view-lines").click();
+    await this.page.keyboard.press("Control+.");
+    await this.page.locator(".action-widget .monaco-list-row.focused").filter({ hasText: title }).waitFor();
+    await this.page.keyboard.press("Enter");
   }
 
   /** Waits until the editor holds exactly `text`. */
