@@ -2,6 +2,7 @@
 
 mod support;
 
+mod architecture;
 mod arguments;
 mod catalog;
 mod check;
