@@ -48,7 +48,7 @@ impl fmt::Display for ReadError {
                 write!(formatter, "it is larger than the limit of {} MiB", limit >> 20)
             }
             Self::NotText { line } => {
-                write!(formatter, "line {line} is not UTF-8 text; save the file as UTF-8")
+                write!(formatter, "line {line} is not UTF-8 text, or holds a NUL; save the file as UTF-8")
             }
         }
     }

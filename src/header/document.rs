@@ -98,8 +98,11 @@ fn invalid(text: &str, header: &Range<usize>, error: &yaml::Error) -> Finding {
     // An error found at the end belongs to the last line, not to the closing `---`.
     let content = lines::trim(text, header.clone());
     let at = text.floor_char_boundary(error.at.min(content.end.saturating_sub(1)));
+    let span = lines::rest_of_line(text, at);
     let advice = if error.is_limit {
         "Write the header more simply."
+    } else if text[span.clone()].contains(['\u{a0}', '\u{3000}']) {
+        "This line has a no-break or full-width space, which YAML does not count as one. Type a plain space."
     } else {
         "Check the indentation, quotes and brackets here."
     };
@@ -107,5 +110,5 @@ fn invalid(text: &str, header: &Range<usize>, error: &yaml::Error) -> Finding {
         "The header cannot be read as YAML: {}. {advice}",
         error.cause.replace(char::is_control, "\u{fffd}")
     );
-    report::error(ProblemCode::InvalidYaml, lines::rest_of_line(text, at), message)
+    report::error(ProblemCode::InvalidYaml, span, message)
 }

@@ -162,6 +162,14 @@ fn a_refusal_names_its_cause_and_line() {
 }
 
 #[test]
+fn a_space_that_only_looks_like_one_is_named_as_the_cause() {
+    for space in ['\u{a0}', '\u{3000}'] {
+        let reading = read(&with(&format!("license:{space}MIT\nversion: 1")), "pdf");
+        assert!(reading.findings[0].message.contains("Type a plain space"), "{:?}", reading.findings);
+    }
+}
+
+#[test]
 fn a_file_without_a_header_loads_despite_rules_and_examples() {
     let text = format!("\n## Reads PDFs\n\n---\nNote: this\n---\n```\n{}```\n", with(""));
     let header = loaded(&text, &[NoHeader]);

@@ -84,8 +84,9 @@ impl Manifest {
 /// The JSON object in another tool's file, however it was saved.
 pub(super) fn json_object(bytes: &[u8]) -> Result<Value, String> {
     let (text, _) = disk::decode(bytes).map_err(|error| error.to_string())?;
-    let value = json_value(&text)
-        .map_err(|error| format!("line {}: {}", line_at(&text, error.offset), error.message))?;
+    let value = json_value(&text).map_err(|error| {
+        format!("line {}: not valid JSON: {}", line_at(&text, error.offset), error.message)
+    })?;
     value.filter(Value::is_object).ok_or_else(|| "it must hold a JSON object".to_owned())
 }
 
