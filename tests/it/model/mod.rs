@@ -21,6 +21,7 @@ use crate::support::observe::count_from;
 const PROCESSES: usize = 3;
 /// Reading the notifications waits for the watches, so doing it at each step would hide races.
 const STEPS_BETWEEN_DRAINS: u64 = 32;
+const STEPS_BETWEEN_REPORTS: u64 = 500;
 
 #[test]
 fn three_processes_agree_with_the_model_after_every_step() {
@@ -38,8 +39,11 @@ fn three_processes_agree_with_the_model_after_every_step() {
         if serial % STEPS_BETWEEN_DRAINS == 0 {
             run.processes.iter_mut().for_each(|process| drop(process.server.changes()));
         }
+        let done = serial + 1;
+        if done % STEPS_BETWEEN_REPORTS == 0 || done == steps {
+            println!("{done} steps from seed {seed}; loads by outcome: {:?}", run.loads);
+        }
     }
-    println!("{steps} steps from seed {seed}; loads by outcome: {:?}", run.loads);
 }
 
 struct Run {
