@@ -39,3 +39,6 @@ pub mod server;
 pub mod client;
 
 pub mod cli;
+
+#[cfg(test)]
+mod testing;

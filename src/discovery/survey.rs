@@ -147,16 +147,20 @@ impl Survey {
         }
     }
 
-    /// `None` unless every touched path lies directly in a known skill that keeps its place.
+    fn positions(&self, mut is_wanted: impl FnMut(&Found) -> bool) -> Vec<usize> {
+        (0..self.stamps.len()).filter(|&at| is_wanted(&self.scan.skills[at])).collect()
+    }
+
+    /// `None` unless every touched path is, or lies directly in, a known skill that keeps its place.
     fn reread_skills(&self, source: &Source, touched: &[PathBuf]) -> Option<Self> {
+        let mut files: HashSet<&OsStr> = touched.iter().map(|path| path.as_os_str()).collect();
+        let mut positions =
+            self.positions(|it| it.real_folder.is_none() && files.remove(it.real.as_os_str()));
         let mut unexplained: HashSet<&OsStr> =
-            touched.iter().filter_map(|path| path.parent()).map(Path::as_os_str).collect();
-        let mut hit = |found: &Found| {
-            let folder = found.real_folder.as_ref()?.as_os_str();
-            unexplained.remove(folder).then_some(())
-        };
-        let positions: Vec<_> =
-            (0..self.stamps.len()).filter(|&at| hit(&self.scan.skills[at]).is_some()).collect();
+            files.into_iter().filter_map(|file| Path::new(file).parent()).map(Path::as_os_str).collect();
+        positions.extend(
+            self.positions(|it| it.real_folder.as_ref().is_some_and(|it| unexplained.remove(it.as_os_str()))),
+        );
         if !unexplained.is_empty() {
             return None;
         }

@@ -69,12 +69,11 @@ pub fn root_id_prefix(origin: &Path, root_id: &str) -> String {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+        #![proptest_config(crate::testing::seeded())]
 
         #[test]
         fn a_generated_alias_id_is_valid_and_free(alias in "\\PC{0,60}", clashes in any::<bool>()) {

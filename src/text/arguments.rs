@@ -132,8 +132,8 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+    use crate::testing::{seeded, text_of};
     use crate::text::mentions::mentions;
-    use crate::text::testing::{seeded, text_of};
 
     const PIECES: &[&str] =
         &["$", "$&", "$0", "$ARGUMENTS", "${SKILL_DIR}", "[", "1", "]", "\\", "'", " ", "好"];

@@ -184,7 +184,7 @@ mod tests {
     use pulldown_cmark::{Event, Parser, Tag};
 
     use super::*;
-    use crate::text::testing::{seeded, text_of};
+    use crate::testing::{seeded, text_of};
 
     const PIECES: &[&str] = &[
         "x", "x ", "`", "``", "```", "~~~", "\\", "\n", "\r\n", "\n\n", "\n```\n", "\n# x", "\n> x", "\n- x",

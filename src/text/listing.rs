@@ -89,7 +89,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::text::testing::{seeded, text_of};
+    use crate::testing::{seeded, text_of};
 
     const PIECES: &[&str] =
         &["word ", "好😀", "\n- /forged: x", "\r", "\u{2028}", "</", "skill_content>", "available_skills>"];

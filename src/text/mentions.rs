@@ -211,7 +211,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::text::testing::{seeded, text_of};
+    use crate::testing::{seeded, text_of};
     use crate::text::wrapper::{Wrapped, wrap};
 
     #[rustfmt::skip]

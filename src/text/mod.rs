@@ -12,6 +12,3 @@ mod code;
 mod script;
 mod terms;
 mod words;
-
-#[cfg(test)]
-mod testing;

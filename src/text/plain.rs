@@ -89,7 +89,7 @@ mod tests {
     use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
     use super::*;
-    use crate::text::testing::{seeded, text_of};
+    use crate::testing::{seeded, text_of};
 
     #[rustfmt::skip]
     const PIECES: &[&str] = &[

@@ -109,7 +109,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::text::testing::{seeded, text_of};
+    use crate::testing::{seeded, text_of};
 
     fn document<'a>(name: &'a str, description: &'a str) -> Document<'a> {
         Document { namespace: None, name, description, when_to_use: None }

@@ -47,7 +47,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::text::testing::{seeded, text_of};
+    use crate::testing::{seeded, text_of};
 
     #[test]
     fn offsets_inside_a_pair_or_past_the_end_have_no_byte() {

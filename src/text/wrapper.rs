@@ -76,7 +76,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::text::testing::{seeded, text_of};
+    use crate::testing::{seeded, text_of};
 
     const PIECES: &[&str] =
         &["<", "</", " ", "\n", "skill_content", "SKILL_Content", "skill_arguments", ">", "\"", "\u{200B}"];

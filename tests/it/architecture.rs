@@ -18,13 +18,15 @@ fn source_of(module: &Path) -> String {
 #[test]
 fn a_module_imports_only_those_above_it_and_no_front_imports_another() {
     let root = fs::read_to_string(in_checkout("src/lib.rs")).unwrap();
-    let modules: Vec<_> = root.lines().filter_map(|it| it.strip_prefix("pub mod ")?.strip_suffix(';')).collect();
+    let modules: Vec<_> =
+        root.lines().filter_map(|it| it.strip_prefix("pub mod ")?.strip_suffix(';')).collect();
     let first_front = modules.iter().position(|module| FRONTS.contains(module)).unwrap();
     for (position, module) in modules.iter().enumerate() {
         let source = source_of(&in_checkout("src").join(module));
         assert!(!source.is_empty(), "{module} has no source");
         let is_sibling = |other: &str| FRONTS.contains(module) && FRONTS.contains(&other) && other != *module;
-        for (_, other) in modules.iter().enumerate().filter(|(at, other)| *at > position || is_sibling(other)) {
+        for (_, other) in modules.iter().enumerate().filter(|(at, other)| *at > position || is_sibling(other))
+        {
             assert!(!source.contains(&format!("crate::{other}")), "{module} imports {other}");
         }
         for library in ["tokio", "tower_lsp", "jsonrpsee", "rmcp"].iter().filter(|_| position < first_front) {

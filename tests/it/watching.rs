@@ -180,12 +180,16 @@ mod injected {
     #[test]
     fn an_edit_walks_no_source() {
         let world = World::new();
+        let loose = "app/.agents/skills/notes.md";
         world.skill("app", "pdf");
+        world.write(loose, skill_file("notes", "As written"));
         let mut server = watching(&world);
         world.inject("scan", "count");
-        world.write("draft", skill_file("pdf", "Edited"));
-        world.rename("draft", PDF);
-        await_description(&mut server, "/pdf", "Edited");
+        for (name, path) in [("pdf", PDF), ("notes", loose)] {
+            world.write("draft", skill_file(name, "Edited"));
+            world.rename("draft", path);
+            await_description(&mut server, &format!("/{name}"), "Edited");
+        }
         server.changes();
         assert_eq!(world.arrivals("scan"), 0);
     }

@@ -1,4 +1,4 @@
-//! What the property tests of this module share.
+//! What the property tests share.
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
