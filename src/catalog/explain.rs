@@ -13,7 +13,7 @@ impl Catalog {
             Lookup::Skill(namespace, row) => self.describe_row(namespace, row, caller),
             Lookup::Broken(found, _) => describe_broken(found),
             Lookup::Closed(namespace, reason) => self.describe_closed(namespace, reason),
-            Lookup::NotFound => match &self.inputs.state_problem {
+            Lookup::NotFound(_) => match &self.inputs.state_problem {
                 Some(problem) => {
                     format!("there is no such skill now; {} ({})", problem.message, problem.path)
                 }

@@ -18,7 +18,8 @@ pub enum Lookup<'a> {
     Broken(&'a Arc<Found>, &'a Arc<Source>),
     /// The namespace gives no skills at all.
     Closed(&'a Namespace, Reason),
-    NotFound,
+    /// With the namespace that was searched, if there is one.
+    NotFound(Option<&'a Namespace>),
 }
 
 impl<'a> Lookup<'a> {
@@ -28,7 +29,7 @@ impl<'a> Lookup<'a> {
             Self::Skill(namespace, row) => row.skill.refusal(caller).map_or(Ok((namespace, row)), Err),
             Self::Broken(..) => Err(Reason::InvalidSkill),
             Self::Closed(_, reason) => Err(reason),
-            Self::NotFound => Err(Reason::NotFound),
+            Self::NotFound(_) => Err(Reason::NotFound),
         }
     }
 
@@ -41,7 +42,7 @@ impl<'a> Lookup<'a> {
         match self {
             Self::Skill(namespace, row) => Some((&row.found, namespace.source_of(row))),
             Self::Broken(found, source) => Some((found, source)),
-            Self::Closed(..) | Self::NotFound => None,
+            Self::Closed(..) | Self::NotFound(_) => None,
         }
     }
 }
@@ -54,7 +55,7 @@ impl Namespace {
         } else if let Some((found, source)) = self.broken(&key) {
             Lookup::Broken(found, source)
         } else {
-            self.namesakes(&key).first().map_or(Lookup::NotFound, |row| Lookup::Skill(self, row))
+            self.namesakes(&key).first().map_or(Lookup::NotFound(Some(self)), |row| Lookup::Skill(self, row))
         }
     }
 }
@@ -81,14 +82,14 @@ impl Catalog {
     }
 
     pub fn find_reference(&self, label: Option<&str>, name: &str) -> Lookup<'_> {
-        let Some(holder) = self.namespace(label) else { return Lookup::NotFound };
+        let Some(holder) = self.namespace(label) else { return Lookup::NotFound(None) };
         match (holder.find(name), holder.owner()) {
             // An extension whose name this root holds may have the skill, which is then `shadowed`.
-            (Lookup::NotFound, Owner::Root(_)) => (self.namespaces.iter())
+            (Lookup::NotFound(_), Owner::Root(_)) => (self.namespaces.iter())
                 .filter(|it| it.plan.taken_by.is_some() && it.label().map(name::key) == label.map(name::key))
                 .map(|it| it.find(name))
                 .find(|lookup| lookup.skill().is_some())
-                .unwrap_or(Lookup::NotFound),
+                .unwrap_or(Lookup::NotFound(Some(holder))),
             (lookup, _) => lookup,
         }
     }
@@ -96,12 +97,12 @@ impl Catalog {
     /// By an id, or by a reference with or without its slash.
     pub fn find(&self, wanted: &str) -> Lookup<'_> {
         let (label, name) = skill::split_reference(wanted);
-        let by_id = self.split_id(wanted).map_or(Lookup::NotFound, |(it, name)| it.find(name));
-        match self.find_reference(label, name) {
+        let by_id = self.split_id(wanted).map(|(it, name)| it.find(name));
+        match (self.find_reference(label, name), by_id) {
             // A bare name in another letter case, or a broken file's, has not taken the id.
-            _ if by_id.skill().is_some_and(|skill| skill.id == wanted) => by_id,
-            Lookup::NotFound => by_id,
-            found => found,
+            (_, Some(by_id)) if by_id.skill().is_some_and(|skill| skill.id == wanted) => by_id,
+            (Lookup::NotFound(_), Some(by_id)) => by_id,
+            (found, _) => found,
         }
     }
 

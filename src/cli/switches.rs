@@ -89,7 +89,7 @@ fn namesakes<'a>(catalog: &'a Catalog, typed: &str) -> BTreeSet<&'a str> {
 fn absence(catalog: &Catalog, typed: &str) -> String {
     let (label, name) = split_reference(typed);
     match (catalog.find(typed), catalog.suggestions(label, name)) {
-        (Lookup::NotFound, near) if !near.is_empty() => {
+        (Lookup::NotFound(_), near) if !near.is_empty() => {
             format!("{typed}: there is no such skill; did you mean {}?", near.join(" or "))
         }
         (lookup, _) => format!("{typed}: {}", catalog.describe(lookup, Caller::User)),

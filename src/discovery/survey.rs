@@ -35,7 +35,7 @@ pub struct Footprint {
 }
 
 /// A newer survey keeps the very same `scan` and `footprint` unless they really differ.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Survey {
     pub scan: Arc<Scan>,
     pub footprint: Arc<Footprint>,
@@ -56,13 +56,14 @@ impl Survey {
     /// Walks the whole source, reading only the files whose stamps do not vouch for them.
     pub fn sweep(&self, source: &Source) -> Self {
         let _ = fault::point("scan");
+        // A source whose folder has gone is about to be replaced as a whole. Emptying it here would
+        // blame each skill for the absence of its root.
+        let Some(grounds) = source.enter() else { return self.clone() };
         let previous: Vec<_> = self.stamped().collect();
         let known = previous.iter().map(|it| (it.found.base_dir().as_os_str(), it)).collect();
-        let harvests = source.enter().map_or_else(Vec::new, |grounds| {
-            let walk =
-                |(rank, folder): (_, &PathBuf)| Walk { grounds: &grounds, rank, known: &known }.run(folder);
-            source.folders.par_iter().enumerate().map(walk).collect()
-        });
+        let walk =
+            |(rank, folder): (_, &PathBuf)| Walk { grounds: &grounds, rank, known: &known }.run(folder);
+        let harvests: Vec<_> = source.folders.par_iter().enumerate().map(walk).collect();
 
         let mut all = Harvest { links: source.folders.clone(), ..Harvest::default() };
         // A skill folder that is a link to an earlier one would only repeat its problems.

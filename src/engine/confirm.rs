@@ -52,7 +52,8 @@ impl Engine {
 
     /// Checks that the disk still says what `lookup` says, and returns the file as just read.
     pub(super) fn confirm(&self, catalog: &Catalog, lookup: Lookup<'_>) -> Result<Option<Opened>, Setback> {
-        if let Lookup::Skill(namespace, _) | Lookup::Closed(namespace, _) = lookup
+        if let Lookup::Skill(namespace, _) | Lookup::Closed(namespace, _) | Lookup::NotFound(Some(namespace)) =
+            lookup
             && !self.owner_holds(catalog, namespace)
         {
             return Err(Setback::Stale(None));

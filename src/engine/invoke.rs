@@ -143,7 +143,7 @@ impl<'a> Batch<'a> {
         let mentions = catalog.mentions(text).into_iter().filter(|mention| !mention.in_code_span);
         let mentions: Vec<_> =
             mentions.map(|it| (catalog.find_reference(it.namespace, it.name), it)).collect();
-        let is_known = |lookup: &Lookup<'_>| !matches!(lookup, Lookup::NotFound);
+        let is_known = |lookup: &Lookup<'_>| !matches!(lookup, Lookup::NotFound(_));
         let known: Vec<_> =
             mentions.iter().filter(|(lookup, _)| is_known(lookup)).map(|(_, it)| it).collect();
         let mut all_arguments = arguments::of_mentions(text, &known).into_iter();

@@ -18,6 +18,15 @@ fn roots(server: &mut Server) -> Value {
 }
 
 #[test]
+fn a_missing_root_is_the_reason_even_for_a_name_that_it_never_held() {
+    let world = World::new();
+    let mut server = serve_with_roots(&world, &["b"]);
+    assert_eq!(server.outcome("b:unheard-of"), "not_found");
+    world.rename("b", "away");
+    assert_eq!(server.outcome("b:unheard-of"), "root_unavailable");
+}
+
+#[test]
 fn a_missing_root_is_refused_says_so_and_heals() {
     let world = World::new();
     let mut server = serve_with_roots(&world, &["b", "c"]);

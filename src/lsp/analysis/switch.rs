@@ -43,7 +43,7 @@ pub fn switch_on(catalog: &Catalog, lookup: Lookup<'_>) -> Option<Switch> {
             for_skill(catalog, namespace, row)
         }
         Lookup::Closed(namespace, reason) => for_root(catalog, namespace, reason),
-        Lookup::Skill(..) | Lookup::Broken(..) | Lookup::NotFound => None,
+        Lookup::Skill(..) | Lookup::Broken(..) | Lookup::NotFound(_) => None,
     }
 }
 

@@ -29,7 +29,7 @@ pub fn at<'a>(document: &Document, catalog: &'a Catalog, offset: usize) -> Optio
     let text = document.text.as_str();
     let touches = |span: &Range<usize>| span.start <= offset && offset <= span.end;
     if let Some(mention) = catalog.mentions(text).into_iter().find(|mention| touches(&mention.span)) {
-        let lookup = Some(look_up(catalog, &mention)).filter(|it| !matches!(it, Lookup::NotFound))?;
+        let lookup = Some(look_up(catalog, &mention)).filter(|it| !matches!(it, Lookup::NotFound(_)))?;
         return Some(Symbol { name_span: name_span(&mention), span: mention.span, lookup });
     }
     let (place, reading) = Role::of(document, catalog).read_skill(text)?;
@@ -50,7 +50,7 @@ pub fn name_span(mention: &Mention<'_>) -> Range<usize> {
 pub fn look_up<'a>(catalog: &'a Catalog, mention: &Mention<'_>) -> Lookup<'a> {
     let found = catalog.find_reference(mention.namespace, mention.name);
     let known_label = mention.namespace.filter(|_| catalog.namespace(mention.namespace).is_some());
-    let (Lookup::NotFound, Some(label)) = (found, known_label.map(name::key)) else { return found };
+    let (Lookup::NotFound(_), Some(label)) = (found, known_label.map(name::key)) else { return found };
     let rivals = catalog.namespaces.iter().filter(|it| it.label().is_some_and(|it| name::key(it) == label));
     rivals.map(|rival| rival.find(mention.name)).find(|it| it.skill().is_some()).unwrap_or(found)
 }
