@@ -189,10 +189,19 @@ export class Workbench {
   /** Applies a fix to the line's first diagnostic, once there is one. */
   async quickFix(title: string): Promise<void> {
     await this.underline.waitFor();
-    await this.page.keyboard.press("Escape");
-    await this.page.locator(".editor-instance .view-lines").click();
-    await this.page.keyboard.press("Control+.");
-    await this.page.locator(".action-widget .monaco-list-row.focused").filter({ hasText: title }).waitFor();
+    const fix = this.page.locator(".action-widget .monaco-list-row.focused").filter({ hasText: title });
+    // The menu shows only what was known when it opened, so on a busy machine it may take a second try.
+    for (let triesLeft = 10; ; triesLeft--) {
+      await this.page.keyboard.press("Escape");
+      await this.page.locator(".editor-instance .view-lines").click();
+      await this.page.keyboard.press("Control+.");
+      try {
+        await fix.waitFor({ timeout: 6000 });
+        break;
+      } catch (error) {
+        if (triesLeft === 0) throw error;
+      }
+    }
     await this.page.keyboard.press("Enter");
   }
 

@@ -4,7 +4,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -121,7 +121,10 @@ impl World {
         );
         server
     }
+}
 
+#[cfg(debug_assertions)]
+impl World {
     /// Makes debug builds `fail`, `panic`, `abort`, `pause` or `count` at a fault point.
     pub fn inject(&self, point: &str, action: &str) {
         self.write("faults/draft", action);
@@ -139,7 +142,7 @@ impl World {
 
     #[track_caller]
     pub fn await_arrival(&self, point: &str) {
-        let started = Instant::now();
+        let started = std::time::Instant::now();
         while self.arrivals(point) == 0 {
             assert!(started.elapsed() < PATIENCE, "{point} was never reached");
             std::thread::park_timeout(Duration::from_millis(1));
