@@ -14,12 +14,11 @@ use crate::workspace::{Workspace, phrase, uri};
 pub fn long_prompt(workspace: &Workspace, distinct_skills: usize) -> String {
     let (mut text, mut random) = (String::from("\n"), Rng::with_seed(3));
     for line in 0.. {
-        let typo = if line % 100 == 99 { "x" } else { "" };
-        text += &format!(
-            "{}{typo} with `code`, {}.\n",
-            workspace.sample(line % distinct_skills).reference,
-            phrase(&mut random, 12, " ")
-        );
+        let skill = workspace.sample(line % distinct_skills);
+        // Only a misspelling in a known namespace is marked.
+        let reference =
+            if line % 100 == 99 { format!("/r1:{}x", skill.name) } else { skill.reference.clone() };
+        text += &format!("{reference} with `code`, {}.\n", phrase(&mut random, 12, " "));
         if text.len() >= 1 << 20 {
             break;
         }
