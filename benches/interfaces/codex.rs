@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::path::Path;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
@@ -64,6 +64,8 @@ pub fn run(binary: &Path, workspace: &Workspace, report: &mut Report) {
         server.arrived - started
     });
     // It announces one change in ten seconds at most, so only its first edit is timed.
+    // Nothing tells when its watches are in place, and it never announces an edit made before that.
+    std::thread::sleep(Duration::from_secs(1));
     server.forget_notifications();
     let started = Instant::now();
     let description = workspace.sample(ROUNDS).edit(0);
