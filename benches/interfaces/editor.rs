@@ -10,14 +10,16 @@ use crate::peer::count;
 use crate::report::Report;
 use crate::workspace::{Workspace, phrase, uri};
 
-/// The first line is empty. Each other names a skill, and every hundredth misspells it.
+/// The first line is empty. Each other names a skill, and every hundredth misspells one.
 pub fn long_prompt(workspace: &Workspace, distinct_skills: usize) -> String {
     let (mut text, mut random) = (String::from("\n"), Rng::with_seed(3));
+    // Only a misspelling in a known namespace is marked.
+    let mut namespaced = workspace.skills.iter().filter(|skill| skill.reference.contains(':')).cycle();
     for line in 0.. {
-        let skill = workspace.sample(line % distinct_skills);
-        // Only a misspelling in a known namespace is marked.
-        let reference =
-            if line % 100 == 99 { format!("/r1:{}x", skill.name) } else { skill.reference.clone() };
+        let reference = match line % 100 {
+            99 => format!("{}x", namespaced.next().unwrap().reference),
+            _ => workspace.sample(line % distinct_skills).reference.clone(),
+        };
         text += &format!("{reference} with `code`, {}.\n", phrase(&mut random, 12, " "));
         if text.len() >= 1 << 20 {
             break;
