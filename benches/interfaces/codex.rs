@@ -64,11 +64,11 @@ pub fn run(binary: &Path, workspace: &Workspace, report: &mut Report) {
         server.arrived - started
     });
     // It announces one change in ten seconds at most, so only its first edit is timed.
-    // Nothing tells when its watches are in place, and it never announces an edit made before that.
+    // The skill lies in a root: Codex announced no edit in the origin. The pause lets it set its watches.
     std::thread::sleep(Duration::from_secs(1));
     server.forget_notifications();
     let started = Instant::now();
-    let description = workspace.sample(ROUNDS).edit(0);
+    let description = workspace.skills[1].edit(0);
     loop {
         server.wait_for("skills/changed");
         if list(server).as_array().unwrap().iter().any(|row| row["description"] == description) {
