@@ -5,7 +5,6 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use super::commit::Draft;
-use super::surveys::Rescan;
 use super::{Engine, Recheck};
 use crate::catalog::{Catalog, ExtensionInput, Namespace, Row};
 use crate::model::decision::Circumstances;
@@ -128,9 +127,7 @@ impl Engine {
                 return Err(error);
             }
             // The catalog may only be behind the disk.
-            let catalog = self.catalog(session, Recheck::Sources)?;
-            let source = catalog.extension(&target.id).ok().and_then(|(_, input)| input.source.as_ref());
-            self.rescan(&Vec::from_iter(source.map(Rescan::whole)));
+            self.rescan_extension(session, &target.id)?;
             commit()
         })?;
 

@@ -37,9 +37,7 @@ impl Engine {
         let session = params.session.as_deref();
         let given = params.path.map(|path| self.places.absolute("path", &path)).transpose()?;
         // The reply must already reflect the new files, whether or not a watcher has seen them.
-        let catalog = self.catalog(session, Recheck::Sources)?;
-        let source = catalog.extension(&params.extension).ok().and_then(|(_, input)| input.source.as_ref());
-        self.rescan(&Vec::from_iter(source.map(Rescan::whole)));
+        self.rescan_extension(session, &params.extension)?;
 
         self.change_extension(session, |draft| {
             let stored = draft.state.extension_mut(&params.extension)?;
@@ -87,6 +85,14 @@ impl Engine {
             }
             Ok(id)
         })
+    }
+
+    /// Does nothing for an extension that is unknown or not available; the commit reports that.
+    pub(super) fn rescan_extension(&self, session: Option<&str>, wanted: &str) -> Result<()> {
+        let catalog = self.catalog(session, Recheck::Sources)?;
+        let source = catalog.extension(wanted).ok().and_then(|(_, input)| input.source.as_ref());
+        self.rescan(&Vec::from_iter(source.map(Rescan::whole)));
+        Ok(())
     }
 
     /// `edit` returns the extension's id.
