@@ -29,7 +29,7 @@ impl Catalog {
         let mut parts = self.namespaces.iter().flat_map(|namespace| &namespace.plan.parts);
         let files = parts.any(|part| scans.get(&part.source).is_some_and(|scan| **scan != part.scan));
 
-        let trust = before.viewpoint.trusted != now.viewpoint.trusted;
+        let trust = before.options.trusted != now.options.trusted;
         // Trust adds or drops the last layer, the workspace's, and is a cause of its own.
         let settings = before.settings.layers.iter().zip(&now.settings.layers).any(|(a, b)| a != b);
         let state = before.state_problem != now.state_problem;
@@ -40,8 +40,7 @@ impl Catalog {
             before.roots != now.roots
         };
         let gates = |catalog: &Self| -> Vec<_> { catalog.rows().map(|row| row.skill.path_gated).collect() };
-        let woke =
-            before.viewpoint.touched_paths != now.viewpoint.touched_paths && gates(earlier) != gates(self);
+        let woke = before.options.touched_paths != now.options.touched_paths && gates(earlier) != gates(self);
         let session = trust
             || before.projects.iter().map(|it| &it.folder).ne(now.projects.iter().map(|it| &it.folder))
             || woke;

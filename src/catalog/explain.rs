@@ -1,7 +1,7 @@
 //! Why a skill can or cannot be used, in words: what decided, and how to change it.
 
 use super::{Catalog, Lookup, Namespace, Owner, Row};
-use crate::discovery::Found;
+use crate::discovery::SkillFile;
 use crate::model::decision::{Decision, Entry, Scope};
 use crate::model::problem::Severity;
 use crate::model::skill::{Caller, Reason};
@@ -123,7 +123,7 @@ impl Catalog {
     }
 }
 
-fn describe_broken(found: &Found) -> String {
+fn describe_broken(found: &SkillFile) -> String {
     let error = found.problems.iter().find(|problem| problem.severity == Severity::Error);
     error.map_or_else(String::new, |error| {
         format!("it cannot be loaded: {}: {}", error.location(), error.message)

@@ -13,7 +13,7 @@ use crate::settings::Settings;
 
 /// What a client has said about its session.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Viewpoint {
+pub struct SessionOptions {
     pub origin: Arc<Path>,
     pub trusted: bool,
     /// In the form of `name::key`.
@@ -25,7 +25,7 @@ pub struct Viewpoint {
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Inputs {
-    pub viewpoint: Viewpoint,
+    pub options: SessionOptions,
     pub settings: Settings,
     pub state_problem: Option<Problem>,
     /// Each folder from the cwd up to the origin that gives project skills, nearest first.

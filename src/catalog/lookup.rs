@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Catalog, Namespace, Owner, Row, complete};
-use crate::discovery::{Found, Source};
+use crate::discovery::{SkillFile, Source};
 use crate::model::error::{Error, Result};
 use crate::model::name;
 use crate::model::skill::{self, Caller, Reason, Skill};
@@ -15,7 +15,7 @@ const MAX_SUGGESTIONS: usize = 3;
 pub enum Lookup<'a> {
     Skill(&'a Namespace, &'a Row),
     /// A file that cannot be loaded holds the name.
-    Broken(&'a Arc<Found>, &'a Arc<Source>),
+    Broken(&'a Arc<SkillFile>, &'a Arc<Source>),
     /// The namespace gives no skills at all.
     Closed(&'a Namespace, Reason),
     /// With the namespace that was searched, if there is one.
@@ -38,7 +38,7 @@ impl<'a> Lookup<'a> {
     }
 
     /// The file that holds the name, and its source.
-    pub fn file(self) -> Option<(&'a Arc<Found>, &'a Arc<Source>)> {
+    pub fn file(self) -> Option<(&'a Arc<SkillFile>, &'a Arc<Source>)> {
         match self {
             Self::Skill(namespace, row) => Some((&row.found, namespace.source_of(row))),
             Self::Broken(found, source) => Some((found, source)),

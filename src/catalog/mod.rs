@@ -12,7 +12,7 @@ mod search;
 mod snapshot;
 
 pub use self::diff::Difference;
-pub use self::inputs::{ExtensionInput, Inputs, ProjectInput, RootInput, Viewpoint};
+pub use self::inputs::{ExtensionInput, Inputs, ProjectInput, RootInput, SessionOptions};
 pub use self::lookup::Lookup;
 pub use self::namespace::Namespace;
 pub use self::plan::{Owner, Row};

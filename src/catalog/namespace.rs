@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::plan::{Owner, Plan, Row};
-use crate::discovery::{Found, Scan, Source};
+use crate::discovery::{Scan, SkillFile, Source};
 use crate::model::decision::{Circumstances, Decision};
 use crate::model::problem::{Problem, ProblemCode};
 use crate::model::skill::Reason;
@@ -15,7 +15,7 @@ pub struct Namespace {
     /// By key, then by precedence.
     pub rows: Vec<Row>,
     /// Broken files that hold a name, by key, with their part.
-    broken: Vec<(Arc<Found>, usize)>,
+    broken: Vec<(Arc<SkillFile>, usize)>,
     pub(super) problems: Vec<Problem>,
 }
 
@@ -33,7 +33,7 @@ impl Namespace {
         let mut problems: Vec<_> = plan.parts.iter().flat_map(|part| part.scan.problems.clone()).collect();
         let (mut rows, mut broken) = (Vec::with_capacity(files.len()), Vec::new());
         let earlier = earlier.filter(|earlier| earlier.plan.names_alike(&plan));
-        let same_viewpoint = earlier.is_some_and(|earlier| earlier.plan.viewpoint == plan.viewpoint);
+        let same_viewpoint = earlier.is_some_and(|earlier| earlier.plan.options == plan.options);
         let mut earlier_rows = earlier.map_or(&[][..], |earlier| &earlier.rows);
         for namesakes in files.chunk_by(|a, b| a.0.key == b.0.key) {
             let (winner, _) = namesakes[0];
@@ -114,7 +114,7 @@ impl Namespace {
     }
 
     /// The broken file that holds this key, if one does, and its source.
-    pub(super) fn broken(&self, key: &str) -> Option<(&Arc<Found>, &Arc<Source>)> {
+    pub(super) fn broken(&self, key: &str) -> Option<(&Arc<SkillFile>, &Arc<Source>)> {
         let at = self.broken.binary_search_by(|(found, _)| found.key.as_str().cmp(key)).ok()?;
         let (found, part) = &self.broken[at];
         Some((found, &self.plan.parts[*part].source))
@@ -130,7 +130,7 @@ impl Namespace {
 }
 
 /// Advances `rows` past the key of `found`, and returns those that have it.
-fn take_namesakes<'a>(rows: &mut &'a [Row], found: &Found) -> &'a [Row] {
+fn take_namesakes<'a>(rows: &mut &'a [Row], found: &SkillFile) -> &'a [Row] {
     let start = rows.iter().take_while(|row| row.found.key < found.key).count();
     let count = rows[start..].iter().take_while(|row| row.found.key == found.key).count();
     let (namesakes, rest) = rows[start..].split_at(count);

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{ExtensionInput, Viewpoint, complete};
-use crate::discovery::{Found, Scan, Source};
+use super::{ExtensionInput, SessionOptions, complete};
+use crate::discovery::{Scan, SkillFile, Source};
 use crate::header::{Header, PathGlobs};
 use crate::model::decision::Circumstances;
 use crate::model::root::Root;
@@ -32,7 +32,7 @@ pub(super) struct Part {
 }
 
 impl Part {
-    pub fn skills(&self) -> impl Iterator<Item = &Arc<Found>> {
+    pub fn skills(&self) -> impl Iterator<Item = &Arc<SkillFile>> {
         self.scan.skills.iter().filter(|found| !self.withheld.iter().any(|root| found.real.starts_with(root)))
     }
 }
@@ -51,14 +51,14 @@ pub(super) struct Plan {
     /// Bare skills whose names are ids of this namespace.
     pub taken_ids: Vec<String>,
     pub parts: Vec<Part>,
-    pub viewpoint: Viewpoint,
+    pub options: SessionOptions,
     pub settings: Settings,
 }
 
 #[derive(Debug, Clone)]
 pub struct Row {
     pub skill: Arc<Skill>,
-    pub found: Arc<Found>,
+    pub found: Arc<SkillFile>,
     /// Lets completion pass over most rows without reading their text.
     pub(super) letters: u64,
     pub(super) part: usize,
@@ -74,8 +74,8 @@ impl Plan {
             && places(self) == places(other)
     }
 
-    pub fn is_untrusted(&self, found: &Found, part: usize) -> bool {
-        let Viewpoint { origin, trusted, .. } = &self.viewpoint;
+    pub fn is_untrusted(&self, found: &SkillFile, part: usize) -> bool {
+        let SessionOptions { origin, trusted, .. } = &self.options;
         let Part { label, source, .. } = &self.parts[part];
         let is_inside = |path: &Path| path.starts_with(origin);
         // Opening the home folder does not make the user's own skills a stranger's.
@@ -85,16 +85,16 @@ impl Plan {
 
     pub fn is_path_gated(&self, header: &Header, part: usize) -> bool {
         let base = &self.parts[part].glob_base;
-        let mut touched = self.viewpoint.touched_paths.iter().filter_map(|path| path.strip_prefix(base).ok());
+        let mut touched = self.options.touched_paths.iter().filter_map(|path| path.strip_prefix(base).ok());
         let is_woken = |globs: PathGlobs| {
             touched.any(|path| globs.matches(&path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")))
         };
         !header.paths.is_empty()
-            && self.viewpoint.reports_touched_paths
-            && (self.viewpoint.touched_paths.is_empty() || !PathGlobs::new(&header.paths).is_ok_and(is_woken))
+            && self.options.reports_touched_paths
+            && (self.options.touched_paths.is_empty() || !PathGlobs::new(&header.paths).is_ok_and(is_woken))
     }
 
-    pub fn circumstances(&self, found: &Found, part: usize) -> Circumstances {
+    pub fn circumstances(&self, found: &SkillFile, part: usize) -> Circumstances {
         let of_owner = match &self.owner {
             Owner::Extension(extension) => extension.circumstances(&found.key),
             Owner::Workspace | Owner::Root(_) => Circumstances::default(),
@@ -105,7 +105,7 @@ impl Plan {
     /// `before` is the same file's row under a plan that names it alike.
     pub fn row(
         &self,
-        found: &Arc<Found>,
+        found: &Arc<SkillFile>,
         header: &Header,
         part: usize,
         shadowed_by: Option<String>,
@@ -114,7 +114,7 @@ impl Plan {
     ) -> Row {
         let mut row = before.cloned().unwrap_or_else(|| self.new_row(found, header, part));
         let decision = self.settings.decide(&row.skill.reference, self.circumstances(found, part));
-        let is_reserved = self.label.is_none() && self.viewpoint.reserved_names.contains(&found.key);
+        let is_reserved = self.label.is_none() && self.options.reserved_names.contains(&found.key);
         let standing = (decision.disabled_reason(), decision.locked_scope(), shadowed_by);
         let gates = (is_reserved.then_some(true), path_gated.then_some(true));
 
@@ -131,7 +131,7 @@ impl Plan {
         row
     }
 
-    fn new_row(&self, found: &Arc<Found>, header: &Header, part: usize) -> Row {
+    fn new_row(&self, found: &Arc<SkillFile>, header: &Header, part: usize) -> Row {
         let reference = skill::reference(self.label.as_deref(), &header.name);
         let id = [self.id_prefix.as_str(), &header.name].concat();
         let skill = Skill {

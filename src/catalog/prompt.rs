@@ -12,7 +12,7 @@ impl Catalog {
     /// has to search for a `paths` skill.
     pub fn advertises(&self, skill: &Skill) -> bool {
         skill.refusal(Caller::Model).is_none()
-            && (skill.paths.is_none() || self.inputs.viewpoint.reports_touched_paths)
+            && (skill.paths.is_none() || self.inputs.options.reports_touched_paths)
     }
 
     pub fn prompt(&self, budget: Option<usize>, names: PromptNames) -> Prompt {

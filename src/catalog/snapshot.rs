@@ -82,7 +82,7 @@ impl Catalog {
     }
 
     pub fn origin(&self) -> &Path {
-        &self.inputs.viewpoint.origin
+        &self.inputs.options.origin
     }
 
     pub fn rows(&self) -> impl Iterator<Item = &Row> {
@@ -164,7 +164,7 @@ impl Planner<'_> {
             taken_by: None,
             taken_ids: Vec::new(),
             parts,
-            viewpoint: self.inputs.viewpoint.clone(),
+            options: self.inputs.options.clone(),
             settings: self.inputs.settings.clone(),
         }
     }
@@ -180,7 +180,7 @@ impl Planner<'_> {
             withheld: project.withheld.clone(),
             ..self.part(SourceKind::Project, None, &project.source, &project.folder)
         });
-        let user = self.part(SourceKind::User, None, &self.inputs.user, &self.inputs.viewpoint.origin);
+        let user = self.part(SourceKind::User, None, &self.inputs.user, &self.inputs.options.origin);
         self.plan(Owner::Workspace, projects.chain([user]).collect())
     }
 
@@ -198,14 +198,14 @@ impl Planner<'_> {
             source.iter().map(|source| self.part(SourceKind::Root, Some(&root.id), source, &source.boundary));
         Plan {
             label: root.alias_id.clone(),
-            id_prefix: alias::root_id_prefix(&self.inputs.viewpoint.origin, &root.id),
+            id_prefix: alias::root_id_prefix(&self.inputs.options.origin, &root.id),
             closed,
             ..self.plan(Owner::Root(root.clone()), parts.collect())
         }
     }
 
     fn extension(&self, input: &Arc<ExtensionInput>) -> Plan {
-        let (id, origin) = (&input.extension.id, &self.inputs.viewpoint.origin);
+        let (id, origin) = (&input.extension.id, &self.inputs.options.origin);
         let parts =
             input.source.iter().map(|source| self.part(SourceKind::Extension, Some(id), source, origin));
         Plan {

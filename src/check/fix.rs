@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::Subject;
+use super::CheckTarget;
 use crate::catalog::Catalog;
-use crate::discovery::{Found, MAX_SKILL_BYTES, fallback_name};
+use crate::discovery::{MAX_SKILL_BYTES, SkillFile, fallback_name};
 use crate::disk::{self, Written};
 use crate::header;
 use crate::model::error::{ErrorCode, Result};
@@ -28,10 +28,10 @@ pub struct Unfixed {
 }
 
 /// Keeps each file's encoding, its mode and the links to it. `session` says what may be written.
-pub fn fix(subject: &Subject, session: &Catalog) -> Result<Repairs> {
+pub fn fix(target: &CheckTarget, session: &Catalog) -> Result<Repairs> {
     let read_only = read_only_roots(session)?;
     let mut repairs = Repairs::default();
-    for found in subject.files.iter().filter(|found| found.header.is_some() && !found.problems.is_empty()) {
+    for found in target.files.iter().filter(|found| found.header.is_some() && !found.problems.is_empty()) {
         let path = found.path.display().to_string();
         let attempt = match plan(found) {
             Ok(None) => continue,
@@ -55,7 +55,7 @@ pub fn fix(subject: &Subject, session: &Catalog) -> Result<Repairs> {
 
 /// Where the roots really are, on or off. One whose access cannot be read counts as read-only.
 fn read_only_roots(session: &Catalog) -> Result<Vec<PathBuf>> {
-    if !session.inputs.viewpoint.trusted {
+    if !session.inputs.options.trusted {
         return Err(
             ErrorCode::UntrustedWorkspace.because("nothing is fixed in a workspace that is not trusted")
         );
@@ -77,7 +77,7 @@ struct Edit {
     after: Vec<u8>,
 }
 
-fn plan(found: &Found) -> Result<Option<Edit>, disk::ReadError> {
+fn plan(found: &SkillFile) -> Result<Option<Edit>, disk::ReadError> {
     let (before, _) = disk::read_unconfined(&found.real, MAX_SKILL_BYTES)?;
     let (text, encoding) = disk::decode(&before)?;
     let after = header::fixed(&text, &fallback_name(&found.path)).map(|fixed| encoding.encode(&fixed));

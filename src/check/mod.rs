@@ -4,8 +4,8 @@
 
 mod diagnosis;
 mod fix;
-mod subject;
+mod target;
 
 pub use self::diagnosis::{Diagnosis, Excerpt, Remedy, diagnose};
 pub use self::fix::{Repairs, Unfixed, fix};
-pub use self::subject::Subject;
+pub use self::target::CheckTarget;

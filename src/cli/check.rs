@@ -10,7 +10,7 @@ use super::args::Check;
 use super::console::{Console, count};
 use super::failure::{Failure, Outcome, success_if};
 use super::workspace::Workspace;
-use crate::check::{self, Diagnosis, Excerpt, Repairs, Subject};
+use crate::check::{self, CheckTarget, Diagnosis, Excerpt, Repairs};
 use crate::model::problem::Severity;
 use crate::text::plain;
 
@@ -28,32 +28,31 @@ struct Report<'a> {
 /// `open` is called again after a fix, so that the report is of the files as they now are.
 pub fn run<'a>(open: impl Fn() -> Result<Workspace<'a>, Failure>, options: Check) -> Outcome {
     let workspace = open()?;
-    let mut subject = scan(&workspace, &options)?;
-    let repairs =
-        if options.fix { check::fix(&subject, &*workspace.catalog()?)? } else { Repairs::default() };
+    let mut target = scan(&workspace, &options)?;
+    let repairs = if options.fix { check::fix(&target, &*workspace.catalog()?)? } else { Repairs::default() };
     if !repairs.fixed.is_empty() {
-        subject = scan(&open()?, &options)?;
+        target = scan(&open()?, &options)?;
     }
 
-    let errors = subject.problems.iter().filter(|problem| problem.severity == Severity::Error).count();
+    let errors = target.problems.iter().filter(|problem| problem.severity == Severity::Error).count();
     let report = Report {
-        skills: subject.skill_count(),
+        skills: target.skill_count(),
         errors,
-        warnings: subject.problems.len() - errors,
-        problems: check::diagnose(&subject.problems).collect(),
+        warnings: target.problems.len() - errors,
+        problems: check::diagnose(&target.problems).collect(),
         repairs,
     };
     workspace.console.show(&report, || print(workspace.console, &report, options.fix));
     success_if(errors == 0 && report.repairs.failed.is_empty() && !(options.strict && report.warnings > 0))
 }
 
-fn scan(workspace: &Workspace, Check { paths, .. }: &Check) -> Result<Subject, Failure> {
+fn scan(workspace: &Workspace, Check { paths, .. }: &Check) -> Result<CheckTarget, Failure> {
     let session = workspace.catalog()?;
     if paths.is_empty() {
-        return Ok(Subject::of_session(&session));
+        return Ok(CheckTarget::of_session(&session));
     }
     let paths: Vec<_> = paths.iter().map(|path| workspace.absolute(path)).collect::<Result<_, _>>()?;
-    Subject::of_paths(&paths, &session, workspace.engine.places()).map_err(Failure::Refused)
+    CheckTarget::of_paths(&paths, &session, workspace.engine.dirs()).map_err(Failure::Refused)
 }
 
 fn print(console: &Console, report: &Report, has_fixed: bool) {

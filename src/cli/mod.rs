@@ -25,7 +25,7 @@ use self::args::{Cli, Command};
 use self::console::Console;
 use self::failure::{Failure, Outcome};
 use self::workspace::Workspace;
-use crate::disk::Places;
+use crate::disk::AppDirs;
 use crate::engine::Engine;
 use crate::settings::Switch;
 
@@ -46,20 +46,20 @@ pub fn run() -> ExitCode {
 
 fn dispatch(Cli { command, folder, untrusted, .. }: Cli, console: &Console) -> Outcome {
     // The environment's own relative paths are meant from where the process started.
-    let places = Places::from_environment()?;
+    let dirs = AppDirs::from_environment()?;
     if let Some(folder) = folder {
         env::set_current_dir(&folder).map_err(|error| {
             Failure::Refused(format!("-C {}: {error}; give a folder that exists", folder.display()))
         })?;
     }
-    let open = || Workspace::open(places.clone(), !untrusted, console);
+    let open = || Workspace::open(dirs.clone(), !untrusted, console);
     match command {
         Command::Serve { .. } if untrusted => Err(Failure::Usage(
             "serve takes its trust from the client; send initializationOptions.trusted".into(),
         )),
-        Command::Serve { .. } => Ok(crate::server::serve(Engine::new(places))?),
+        Command::Serve { .. } => Ok(crate::server::serve(Engine::new(dirs))?),
         Command::Mcp { budget } => {
-            Ok(crate::mcp::serve(Engine::new(places), &env::current_dir()?, !untrusted, budget)?)
+            Ok(crate::mcp::serve(Engine::new(dirs), &env::current_dir()?, !untrusted, budget)?)
         }
         Command::Demo => demo::run(console),
         Command::List { all } => catalog::list(&open()?, all),

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::console::Console;
 use super::failure::Failure;
 use crate::catalog::Catalog;
-use crate::disk::Places;
+use crate::disk::AppDirs;
 use crate::engine::{Engine, Recheck};
 use crate::model::error::Result;
 use crate::model::skill::Caller;
@@ -22,11 +22,11 @@ pub struct Workspace<'a> {
 }
 
 impl<'a> Workspace<'a> {
-    pub fn open(places: Places, trusted: bool, console: &'a Console) -> Result<Self, Failure> {
+    pub fn open(dirs: AppDirs, trusted: bool, console: &'a Console) -> Result<Self, Failure> {
         let cwd = env::current_dir().map_err(|error| {
             Failure::Refused(format!("the current folder cannot be read: {error}; name another with -C"))
         })?;
-        let engine = ManuallyDrop::new(Engine::new(places));
+        let engine = ManuallyDrop::new(Engine::new(dirs));
         engine.initialize(Some(&cwd), trusted, &[])?;
         let origin = engine.catalog(None, Recheck::Switches)?.origin().to_owned();
         Ok(Self { engine, console, origin })
@@ -38,7 +38,7 @@ impl<'a> Workspace<'a> {
 
     /// A path from the command line, which no shell may have expanded.
     pub fn absolute(&self, path: &Path) -> Result<PathBuf, Failure> {
-        Ok(path::absolute(path.to_str().map_or_else(|| path.into(), |it| self.engine.places().expand(it)))?)
+        Ok(path::absolute(path.to_str().map_or_else(|| path.into(), |it| self.engine.dirs().expand(it)))?)
     }
 
     /// The same, as methods take it.

@@ -1,13 +1,15 @@
 //! Scans one source for its skills, its problems and the places to watch.
 
 mod resources;
+mod scan;
 mod skill_file;
 mod source;
-mod survey;
 mod walk;
 
 pub use self::resources::{Resources, read_resource};
-pub use self::skill_file::{Found, MAX_SKILL_BYTES, Opened, SKILL_FILE, fallback_name, is_skill_file_name};
-pub use self::source::{Reach, Source};
-pub use self::survey::{Footprint, Scan, Survey};
+pub use self::scan::{CachedScan, Scan, WatchTargets};
+pub use self::skill_file::{
+    MAX_SKILL_BYTES, OpenedSkill, SKILL_FILE, SkillFile, fallback_name, is_skill_file_name,
+};
+pub use self::source::{Source, SymlinkPolicy};
 pub use self::walk::is_skipped;

@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
-use super::{Found, is_skipped};
-use crate::disk::{self, Fence, ReadError};
+use super::{SkillFile, is_skipped};
+use crate::disk::{self, ConfinedDir, ReadError};
 
 const MAX_RESOURCE_BYTES: u64 = 16 << 20;
 /// Bounds the walk of a skill that holds a vast tree of empty folders.
@@ -12,14 +12,14 @@ const MAX_FOLDERS: usize = 500;
 
 /// Relative `/`-separated paths, shallow ones first. None leaves the skill's folder.
 pub struct Resources<'a> {
-    found: &'a Found,
+    found: &'a SkillFile,
     folders: VecDeque<PathBuf>,
     files: VecDeque<String>,
     folders_listed: usize,
 }
 
 impl<'a> Resources<'a> {
-    pub fn of(found: &'a Found) -> Self {
+    pub fn of(found: &'a SkillFile) -> Self {
         Self { found, folders: [PathBuf::new()].into(), files: VecDeque::new(), folders_listed: 0 }
     }
 
@@ -62,11 +62,11 @@ fn is_hidden(relative: &Path) -> bool {
 }
 
 /// Reads a file that lies, links followed, in the skill's own folder.
-pub fn read_resource(found: &Found, relative: &Path) -> Result<Vec<u8>, ReadError> {
+pub fn read_resource(found: &SkillFile, relative: &Path) -> Result<Vec<u8>, ReadError> {
     let refuse = |cause| ReadError::Io(std::io::Error::other(cause));
     let top = found.real_folder.as_deref().ok_or_else(|| refuse("this skill has no folder of its own"))?;
     if !relative.is_relative() || is_hidden(relative) {
         return Err(refuse("give a path inside the skill's folder, without `..` or dot-files"));
     }
-    Fence::open(top)?.read_inside(relative, MAX_RESOURCE_BYTES)
+    ConfinedDir::open(top)?.read_inside(relative, MAX_RESOURCE_BYTES)
 }

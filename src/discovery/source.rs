@@ -4,11 +4,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::is_skill_file_name;
-use crate::disk::{self, Fence, Identity};
+use crate::disk::{self, ConfinedDir, FolderIdentity};
 use crate::model::problem::{Problem, ProblemCode};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Reach {
+pub enum SymlinkPolicy {
     /// Roots, extensions and untrusted projects: nothing outside the boundary.
     Confined,
     /// A trusted project, which may be someone else's clone: outside, only files named `SKILL.md`.
@@ -23,8 +23,8 @@ pub struct Source {
     /// A canonical folder.
     pub boundary: PathBuf,
     /// The folder that stood at `boundary`. Its replacement is another source.
-    identity: Option<Identity>,
-    pub reach: Reach,
+    identity: Option<FolderIdentity>,
+    pub symlinks: SymlinkPolicy,
     /// The skill folders, in order of precedence.
     pub folders: Vec<PathBuf>,
     /// Whether one of `folders` may itself be a skill, as in a manifest.
@@ -34,11 +34,11 @@ pub struct Source {
 }
 
 impl Source {
-    pub fn new(boundary: &Path, reach: Reach, folders: Vec<PathBuf>) -> Self {
+    pub fn new(boundary: &Path, symlinks: SymlinkPolicy, folders: Vec<PathBuf>) -> Self {
         Self {
             boundary: boundary.to_owned(),
-            identity: Fence::open(boundary).and_then(|fence| fence.identity()).ok(),
-            reach,
+            identity: ConfinedDir::open(boundary).and_then(|fence| fence.identity()).ok(),
+            symlinks,
             folders,
             folders_may_be_skills: false,
             enters_skipped: false,
@@ -48,24 +48,26 @@ impl Source {
     /// `skill_paths` are relative to the extension, and each is a skill or a folder of skills.
     pub fn of_extension(folder: &Path, skill_paths: &[PathBuf]) -> Self {
         let folders = skill_paths.iter().map(|skills| folder.join(skills).components().collect()).collect();
-        Self { folders_may_be_skills: true, ..Self::new(folder, Reach::Confined, folders) }
+        Self { folders_may_be_skills: true, ..Self::new(folder, SymlinkPolicy::Confined, folders) }
     }
 
     /// `None` once the boundary is gone, redirected or replaced.
-    pub(super) fn enter(&self) -> Option<Grounds<'_>> {
-        let fence = Fence::open(&self.boundary).ok().filter(|fence| fence.identity().ok() == self.identity);
-        (fence.is_some() || self.reach == Reach::Anywhere).then_some(Grounds { source: self, fence })
+    pub(super) fn enter(&self) -> Option<SourceReader<'_>> {
+        let fence =
+            ConfinedDir::open(&self.boundary).ok().filter(|fence| fence.identity().ok() == self.identity);
+        (fence.is_some() || self.symlinks == SymlinkPolicy::Anywhere)
+            .then_some(SourceReader { source: self, fence })
     }
 }
 
 /// A source that is open for reading.
-pub(super) struct Grounds<'a> {
+pub(super) struct SourceReader<'a> {
     pub source: &'a Source,
     /// A user without a home folder still has `skills.directories`.
-    fence: Option<Fence>,
+    fence: Option<ConfinedDir>,
 }
 
-impl Grounds<'_> {
+impl SourceReader<'_> {
     pub fn is_inside(&self, real: &Path) -> bool {
         disk::below(real, &self.source.boundary).is_some()
     }
@@ -87,10 +89,12 @@ impl Grounds<'_> {
     }
 
     pub fn admits(&self, real: &Path, is_folder: bool) -> bool {
-        match self.source.reach {
-            Reach::Anywhere => true,
-            Reach::SkillFiles if is_folder || real.file_name().is_some_and(is_skill_file_name) => true,
-            Reach::SkillFiles | Reach::Confined => self.is_inside(real),
+        match self.source.symlinks {
+            SymlinkPolicy::Anywhere => true,
+            SymlinkPolicy::SkillFiles if is_folder || real.file_name().is_some_and(is_skill_file_name) => {
+                true
+            }
+            SymlinkPolicy::SkillFiles | SymlinkPolicy::Confined => self.is_inside(real),
         }
     }
 

@@ -8,10 +8,10 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::skill_file::{self, Opened, POLICY_FOLDER, SKILL_FILE};
-use super::source::{Grounds, Place};
-use super::{Found, is_skill_file_name};
-use crate::disk::Stamp;
+use super::skill_file::{self, OpenedSkill, POLICY_FOLDER, SKILL_FILE};
+use super::source::{Place, SourceReader};
+use super::{SkillFile, is_skill_file_name};
+use crate::disk::FileFingerprint;
 use crate::model::problem::{Problem, ProblemCode};
 
 const MAX_GROUPING_LEVELS: usize = 4;
@@ -19,18 +19,18 @@ const MAX_GROUPING_FOLDERS: usize = 2_000;
 
 #[derive(Clone)]
 pub(super) struct Stamped {
-    pub found: Arc<Found>,
-    pub stamp: Option<Stamp>,
+    pub found: Arc<SkillFile>,
+    pub stamp: Option<FileFingerprint>,
 }
 
-impl From<Opened> for Stamped {
-    fn from(opened: Opened) -> Self {
+impl From<OpenedSkill> for Stamped {
+    fn from(opened: OpenedSkill) -> Self {
         Self { found: Arc::new(opened.found), stamp: opened.stamp }
     }
 }
 
 #[derive(Default)]
-pub(super) struct Harvest {
+pub(super) struct WalkResult {
     pub skills: Vec<Stamped>,
     pub problems: Vec<Problem>,
     /// The real folders that were listed.
@@ -39,7 +39,7 @@ pub(super) struct Harvest {
 }
 
 pub(super) struct Walk<'a> {
-    pub grounds: &'a Grounds<'a>,
+    pub reader: &'a SourceReader<'a>,
     pub rank: usize,
     /// Skills from the last scan that need no reading while their stamps hold, by their folder.
     pub known: &'a HashMap<&'a OsStr, &'a Stamped>,
@@ -58,8 +58,8 @@ enum Visit {
 }
 
 impl Walk<'_> {
-    pub fn run(&self, folder: &Path) -> Harvest {
-        let mut harvest = Harvest::default();
+    pub fn run(&self, folder: &Path) -> WalkResult {
+        let mut harvest = WalkResult::default();
         let mut visits = vec![self.visit_top(folder)];
         let mut entered = HashSet::new();
         for level in 0.. {
@@ -89,17 +89,17 @@ impl Walk<'_> {
     }
 
     fn skips(&self, name: &OsStr) -> bool {
-        is_skipped(name) && !self.grounds.source.enters_skipped
+        is_skipped(name) && !self.reader.source.enters_skipped
     }
 
     fn visit_top(&self, folder: &Path) -> Visit {
         if folder.symlink_metadata().is_err_and(|error| crate::disk::is_absent(&error)) {
             return Visit::Nothing;
         }
-        match self.grounds.follow(folder) {
+        match self.reader.follow(folder) {
             Ok((real, metadata)) if metadata.is_dir() => {
                 let place = Place { path: folder.to_owned(), real };
-                if self.grounds.source.folders_may_be_skills { self.visit_folder(place) } else { list(place) }
+                if self.reader.source.folders_may_be_skills { self.visit_folder(place) } else { list(place) }
             }
             Ok(_) => {
                 let message = "skills are looked for here, but this is not a folder";
@@ -116,7 +116,7 @@ impl Walk<'_> {
         }
         let is_markdown = Path::new(name).extension().is_some_and(|it| it.eq_ignore_ascii_case("md"));
         if kind.is_symlink() && !place.real.is_file() {
-            match self.grounds.follow(&place.path) {
+            match self.reader.follow(&place.path) {
                 Ok((real, _)) if parent.real.starts_with(&real) => {
                     let message = "this link leads to a folder that holds it; repoint or remove it";
                     return Visit::Problems(vec![Problem::error(
@@ -136,7 +136,7 @@ impl Walk<'_> {
         if !(is_top && is_markdown) {
             return Visit::Nothing;
         }
-        match skill_file::open_loose(self.grounds, &place, self.rank) {
+        match skill_file::open_loose(self.reader, &place, self.rank) {
             Ok(opened) => opened.map_or(Visit::Nothing, |opened| Visit::Skill(opened.into())),
             Err(problems) => Visit::Problems(problems),
         }
@@ -147,7 +147,7 @@ impl Walk<'_> {
             return Visit::Skill(unchanged.clone());
         }
         // Trying the usual name first spares nearly every skill a listing of its folder.
-        if let Some(opened) = skill_file::open_in_folder(self.grounds, &place, SKILL_FILE.as_ref(), self.rank)
+        if let Some(opened) = skill_file::open_in_folder(self.reader, &place, SKILL_FILE.as_ref(), self.rank)
         {
             return Visit::Skill(opened.into());
         }
@@ -155,7 +155,7 @@ impl Walk<'_> {
         let Visit::Group(group) = &listed else { return listed };
         let other_case = group.entries.iter().find(|(name, _)| is_skill_file_name(name));
         other_case
-            .and_then(|(name, _)| skill_file::open_in_folder(self.grounds, &group.place, name, self.rank))
+            .and_then(|(name, _)| skill_file::open_in_folder(self.reader, &group.place, name, self.rank))
             .map_or(listed, |opened| Visit::Skill(opened.into()))
     }
 
@@ -164,13 +164,13 @@ impl Walk<'_> {
         let file = place.real.join(SKILL_FILE);
         let holds = known.found.rank == self.rank
             && file.as_os_str() == known.found.real.as_os_str()
-            && Stamp::of(&file.symlink_metadata().ok()?)? == known.stamp?
+            && FileFingerprint::of(&file.symlink_metadata().ok()?)? == known.stamp?
             && place.real.join(POLICY_FOLDER).symlink_metadata().is_err();
         holds.then_some(known)
     }
 }
 
-impl Harvest {
+impl WalkResult {
     /// Drops the groups that lie past a limit, with a problem, and notes the others as listed.
     fn cut(&mut self, folder: &Path, level: usize, groups: &mut Vec<Group>) {
         // The skill folder itself is not a grouping folder.

@@ -1,16 +1,20 @@
 //! Bounded reads, confinement, and locked atomic writes.
 
+mod app_dirs;
+mod config_files;
+mod confined_dir;
 pub mod fault;
-mod fence;
 mod lock;
 mod paths;
-mod places;
 mod read;
 mod write;
 
-pub use self::fence::{Fence, Identity};
+pub use self::app_dirs::{AppDirs, WORKSPACE_SETTINGS};
+pub use self::config_files::{ConfigFile, ConfigFiles, ConfigFormat, ConfigReader, Content, FileVersion};
+pub use self::confined_dir::{ConfinedDir, FolderIdentity};
 pub use self::lock::WriteLock;
-pub use self::paths::{availability, below, is_absent, is_link_loop, real_path, trail};
-pub use self::places::{Places, WORKSPACE_SETTINGS};
-pub use self::read::{Encoding, ReadError, Stamp, decode, read_if_present, read_unconfined, settle};
+pub use self::paths::{availability, below, is_absent, is_link_loop, real_path, symlink_chain};
+pub use self::read::{
+    Encoding, FileFingerprint, ReadError, decode, read_if_present, read_unconfined, retry_while_saving,
+};
 pub use self::write::{Written, replace};

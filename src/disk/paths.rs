@@ -42,14 +42,14 @@ pub fn availability(path: &Path) -> Availability {
     }
 }
 
-/// Every place whose change would alter what `path` is: each link on the way, and then its end,
+/// Every path whose change would alter what `path` is: each link on the way, and then its end,
 /// which need not exist.
-pub fn trail(path: &Path) -> Vec<PathBuf> {
-    let mut places = Vec::new();
+pub fn symlink_chain(path: &Path) -> Vec<PathBuf> {
+    let mut chain = Vec::new();
     let mut end = PathBuf::new();
-    follow(path, &mut end, &mut places);
-    places.push(end);
-    places
+    follow(path, &mut end, &mut chain);
+    chain.push(end);
+    chain
 }
 
 fn follow(path: &Path, reached: &mut PathBuf, links: &mut Vec<PathBuf>) {

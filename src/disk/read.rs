@@ -99,7 +99,7 @@ pub fn read_if_present(path: &Path, limit: u64) -> Result<Option<Vec<u8>>, ReadE
 }
 
 /// Repeats `read` while its result looks like the middle of a save, for a short time at most.
-pub fn settle<T>(mut read: impl FnMut() -> T, is_mid_save: impl Fn(&T) -> bool) -> T {
+pub fn retry_while_saving<T>(mut read: impl FnMut() -> T, is_mid_save: impl Fn(&T) -> bool) -> T {
     let started = Instant::now();
     let mut pause = Duration::from_micros(200);
     loop {
@@ -143,9 +143,9 @@ pub fn decode(bytes: &[u8]) -> Result<(Cow<'_, str>, Encoding), ReadError> {
     }
 }
 
-/// Equal stamps mean that a file has not been written in between.
+/// Equal fingerprints mean that a file has not been written in between.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Stamp {
+pub struct FileFingerprint {
     length: u64,
     modified: SystemTime,
     /// Catches a copy that keeps its modification time, and a change of permissions.
@@ -156,8 +156,8 @@ pub struct Stamp {
     inode: u64,
 }
 
-impl Stamp {
-    /// `None` for a file so fresh that another write could leave the same stamp.
+impl FileFingerprint {
+    /// `None` for a file so fresh that another write could leave the same fingerprint.
     pub fn of(metadata: &Metadata) -> Option<Self> {
         #[cfg(unix)]
         use std::os::unix::fs::MetadataExt;

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
 
-use super::{fault, read_if_present, trail};
+use super::{fault, read_if_present, symlink_chain};
 use crate::model::error::{ErrorCode, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -16,7 +16,7 @@ pub enum Written {
 
 /// Durably replaces the file that `path` leads to, keeping its mode and the links to it.
 pub fn replace(path: &Path, before: Option<&[u8]>, after: &[u8]) -> Result<Written> {
-    let target = trail(path).pop().unwrap_or_default();
+    let target = symlink_chain(path).pop().unwrap_or_default();
     // One fixed name, so that crashes leave one stray file at most.
     let draft = target.with_added_extension("skillcar-tmp");
     let written = swap(&target, &draft, before, after);

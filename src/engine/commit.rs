@@ -82,7 +82,7 @@ impl Engine {
             let Some(after) = file.edited(&edit)? else { return Ok(((), None)) };
             let path = file.layer().path.clone();
             if scope == Scope::Workspace
-                && !disk::trail(&path).pop().is_some_and(|end| end.starts_with(origin))
+                && !disk::symlink_chain(&path).pop().is_some_and(|end| end.starts_with(origin))
             {
                 let message = format!(
                     "{} leads out of the workspace and is not written; edit its target",
@@ -110,7 +110,7 @@ impl Engine {
             let (value, write) = prepare(&core, &catalog)?;
             if write.is_some() && lock.is_none() {
                 drop(core);
-                lock = Some(WriteLock::acquire(&self.places.state)?);
+                lock = Some(WriteLock::acquire(&self.dirs.state)?);
                 continue;
             }
             if let Some(Write { path, before, after }) = &write

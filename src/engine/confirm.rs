@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::surveys::Rescan;
 use super::{Engine, Recheck};
 use crate::catalog::{Catalog, Lookup, Namespace, Owner};
-use crate::discovery::Opened;
+use crate::discovery::OpenedSkill;
 use crate::disk;
 use crate::model::error::{Error, ErrorCode, Result};
 use crate::model::root::Availability;
@@ -51,7 +51,11 @@ impl Engine {
     }
 
     /// Checks that the disk still says what `lookup` says, and returns the file as just read.
-    pub(super) fn confirm(&self, catalog: &Catalog, lookup: Lookup<'_>) -> Result<Option<Opened>, Setback> {
+    pub(super) fn confirm(
+        &self,
+        catalog: &Catalog,
+        lookup: Lookup<'_>,
+    ) -> Result<Option<OpenedSkill>, Setback> {
         if let Lookup::Skill(namespace, _) | Lookup::Closed(namespace, _) | Lookup::NotFound(Some(namespace)) =
             lookup
             && !self.owner_holds(catalog, namespace)
@@ -79,9 +83,8 @@ impl Engine {
                 let core = self.core.lock();
                 let mut installed = core.state.state().into_iter().flat_map(|state| &state.extensions);
                 let stored = installed.find(|stored| stored.id == input.extension.id);
-                stored.is_some_and(|stored| {
-                    core.gatherer(&catalog.inputs.viewpoint).extension(stored) == **input
-                })
+                stored
+                    .is_some_and(|stored| core.gatherer(&catalog.inputs.options).extension(stored) == **input)
             }
         }
     }

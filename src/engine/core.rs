@@ -9,9 +9,9 @@ use rayon::prelude::*;
 use super::follow::Progress;
 use super::gather::Gatherer;
 use super::session::Session;
-use crate::catalog::{Catalog, Inputs, Viewpoint};
-use crate::discovery::{Source, Survey};
-use crate::disk::Places;
+use crate::catalog::{Catalog, Inputs, SessionOptions};
+use crate::discovery::{CachedScan, Source};
+use crate::disk::AppDirs;
 use crate::model::decision::Scope;
 use crate::model::error::{ErrorCode, Result};
 use crate::protocol::CatalogChanged;
@@ -30,7 +30,7 @@ pub enum Recheck {
 type Listener = Box<dyn Fn(&CatalogChanged) + Send>;
 
 pub(super) struct Core {
-    pub places: Places,
+    pub dirs: AppDirs,
     pub state: StateFile,
     /// The scopes that do not depend on the workspace.
     pub shared_settings: [SettingsFile; 3],
@@ -40,7 +40,7 @@ pub(super) struct Core {
     pub sessions: Vec<Session>,
     pub default_session: Option<String>,
     /// One for each source that any session uses.
-    pub surveys: HashMap<Arc<Source>, Arc<Survey>>,
+    pub surveys: HashMap<Arc<Source>, Arc<CachedScan>>,
     pub listeners: Vec<Listener>,
     /// By origin. Sessions on one workspace share what they can of it.
     latest: HashMap<Arc<Path>, Arc<Catalog>>,
@@ -50,10 +50,10 @@ pub(super) struct Core {
 }
 
 impl Core {
-    pub fn new(places: Places, progress: Arc<Progress>) -> Self {
-        let open = |scope| SettingsFile::open(scope, places.settings_file(scope, Path::new("")));
+    pub fn new(dirs: AppDirs, progress: Arc<Progress>) -> Self {
+        let open = |scope| SettingsFile::open(scope, dirs.settings_file(scope, Path::new("")));
         Self {
-            state: StateFile::open(places.state_file()),
+            state: StateFile::open(dirs.state_file()),
             shared_settings: [Scope::System, Scope::User, Scope::SystemDefaults].map(open),
             workspace_settings: HashMap::new(),
             sessions: Vec::new(),
@@ -62,7 +62,7 @@ impl Core {
             listeners: Vec::new(),
             latest: HashMap::new(),
             is_behind: false,
-            places,
+            dirs,
             progress,
         }
     }
@@ -79,11 +79,11 @@ impl Core {
     /// Brings the session up to date with the disk. Others that the same files affect hear too.
     pub fn refresh(&mut self, session: Option<&str>, recheck: Recheck) -> Result<&mut Session> {
         let position = self.position(session)?;
-        let origin = self.sessions[position].viewpoint.origin.clone();
+        let origin = self.sessions[position].options.origin.clone();
         let shared_changed = self.reread_shared();
         let workspace_changed = self.workspace_settings.get_mut(&origin).is_some_and(SettingsFile::reread);
         if shared_changed || workspace_changed {
-            self.regather(|session| shared_changed || session.viewpoint.origin == origin);
+            self.regather(|session| shared_changed || session.options.origin == origin);
         } else if recheck == Recheck::Sources {
             let id = self.sessions[position].id.clone();
             self.regather(|session| session.id == id);
@@ -97,7 +97,7 @@ impl Core {
         let changed: HashSet<_> =
             files.filter_map(|(origin, file)| file.reread().then(|| origin.clone())).collect();
         self.regather(|it| {
-            shared_changed || recheck == Recheck::Sources || changed.contains(&it.viewpoint.origin)
+            shared_changed || recheck == Recheck::Sources || changed.contains(&it.options.origin)
         });
     }
 
@@ -106,13 +106,13 @@ impl Core {
         self.shared_settings.iter_mut().fold(changed, |changed, file| file.reread() | changed)
     }
 
-    pub fn open(&mut self, viewpoint: Viewpoint, cwd: PathBuf) -> &Session {
+    pub fn open(&mut self, options: SessionOptions, cwd: PathBuf) -> &Session {
         self.refresh_all(Recheck::Switches);
-        let inputs = self.gather(&viewpoint, &cwd);
+        let inputs = self.gather(&options, &cwd);
         let catalog = self.build(Arc::new(inputs), None);
         self.progress.request();
-        let session = self.sessions.push_mut(Session::new(viewpoint, cwd, catalog));
-        self.latest.insert(session.viewpoint.origin.clone(), session.catalog.clone());
+        let session = self.sessions.push_mut(Session::new(options, cwd, catalog));
+        self.latest.insert(session.options.origin.clone(), session.catalog.clone());
         session
     }
 
@@ -121,7 +121,7 @@ impl Core {
         let sources = self.sessions.iter().flat_map(|session| session.catalog.inputs.sources());
         let used: HashSet<_> = sources.map(Arc::as_ptr).collect();
         self.surveys.retain(|source, _| used.contains(&Arc::as_ptr(source)));
-        let viewpoints = || self.sessions.iter().map(|session| &session.viewpoint);
+        let viewpoints = || self.sessions.iter().map(|session| &session.options);
         let origins: HashSet<_> = viewpoints().map(|it| &it.origin).collect();
         let trusted: HashSet<_> = viewpoints().filter(|it| it.trusted).map(|it| &it.origin).collect();
         self.latest.retain(|origin, _| origins.contains(origin));
@@ -140,9 +140,9 @@ impl Core {
             if !chosen(session) {
                 continue;
             }
-            let (viewpoint, cwd) = (session.viewpoint.clone(), session.cwd.clone());
-            let alike = gathered.get(&cwd).filter(|inputs| inputs.viewpoint == viewpoint).cloned();
-            let inputs = alike.unwrap_or_else(|| Arc::new(self.gather(&viewpoint, &cwd)));
+            let (options, cwd) = (session.options.clone(), session.cwd.clone());
+            let alike = gathered.get(&cwd).filter(|inputs| inputs.options == options).cloned();
+            let inputs = alike.unwrap_or_else(|| Arc::new(self.gather(&options, &cwd)));
             gathered.insert(cwd, inputs.clone());
             if inputs != self.sessions[position].catalog.inputs {
                 self.publish(position, inputs);
@@ -156,7 +156,7 @@ impl Core {
     }
 
     /// Stores newer surveys, and rebuilds the sessions whose skills they change.
-    pub fn install(&mut self, surveys: impl Iterator<Item = (Arc<Source>, Survey)>) {
+    pub fn install(&mut self, surveys: impl Iterator<Item = (Arc<Source>, CachedScan)>) {
         let mut changed = HashSet::new();
         for (source, survey) in surveys {
             let Some(stored) = self.surveys.get_mut(&source) else { continue };
@@ -174,28 +174,28 @@ impl Core {
         }
     }
 
-    fn gather(&mut self, viewpoint: &Viewpoint, cwd: &Path) -> Inputs {
-        let origin = &viewpoint.origin;
-        let workspace = viewpoint.trusted.then(|| {
+    fn gather(&mut self, options: &SessionOptions, cwd: &Path) -> Inputs {
+        let origin = &options.origin;
+        let workspace = options.trusted.then(|| {
             let open =
-                || SettingsFile::open(Scope::Workspace, self.places.settings_file(Scope::Workspace, origin));
+                || SettingsFile::open(Scope::Workspace, self.dirs.settings_file(Scope::Workspace, origin));
             &*self.workspace_settings.entry(origin.clone()).or_insert_with(open)
         });
         let layers = self.shared_settings.iter().chain(workspace).map(|file| file.layer().clone()).collect();
-        self.gatherer(viewpoint).inputs(cwd, Settings { layers })
+        self.gatherer(options).inputs(cwd, Settings { layers })
     }
 
-    pub fn gatherer<'a>(&'a self, viewpoint: &'a Viewpoint) -> Gatherer<'a> {
-        Gatherer { places: &self.places, state: self.state.state(), surveys: &self.surveys, viewpoint }
+    pub fn gatherer<'a>(&'a self, options: &'a SessionOptions) -> Gatherer<'a> {
+        Gatherer { dirs: &self.dirs, state: self.state.state(), surveys: &self.surveys, options }
     }
 
     fn build(&mut self, inputs: Arc<Inputs>, own: Option<&Catalog>) -> Catalog {
         let unscanned: Vec<_> =
             inputs.sources().filter(|source| !self.surveys.contains_key(*source)).collect();
         let scanned: Vec<_> =
-            unscanned.into_par_iter().map(|it| (it.clone(), Arc::new(Survey::new(it)))).collect();
+            unscanned.into_par_iter().map(|it| (it.clone(), Arc::new(CachedScan::new(it)))).collect();
         self.surveys.extend(scanned);
-        let sibling = self.latest.get(&inputs.viewpoint.origin).map(Arc::as_ref);
+        let sibling = self.latest.get(&inputs.options.origin).map(Arc::as_ref);
         let donors: Vec<_> = own.into_iter().chain(sibling).collect();
         Catalog::build(inputs, |source| self.surveys[source].scan.clone(), &donors)
     }
@@ -205,7 +205,7 @@ impl Core {
         let next = self.build(inputs, Some(&own));
         let session = &mut self.sessions[position];
         let notice = session.advance(next);
-        self.latest.insert(session.viewpoint.origin.clone(), session.catalog.clone());
+        self.latest.insert(session.options.origin.clone(), session.catalog.clone());
         if let Some(notice) = notice {
             tracing::debug!(generation = notice.generation, causes = ?notice.causes, "catalog changed");
             self.listeners.iter().for_each(|listener| listener(&notice));

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::{Engine, Recheck};
 use crate::catalog::{Catalog, Lookup, Namespace, Owner};
-use crate::discovery::{Found, Reach, Source, Survey, fallback_name};
+use crate::discovery::{CachedScan, SkillFile, Source, SymlinkPolicy, fallback_name};
 use crate::model::error::Result;
 use crate::model::name;
 use crate::model::problem::ProblemCode;
@@ -57,7 +57,7 @@ impl Engine {
 }
 
 struct Inquiry<'a> {
-    surveys: HashMap<Arc<Source>, Arc<Survey>>,
+    surveys: HashMap<Arc<Source>, Arc<CachedScan>>,
     catalog: &'a Catalog,
     key: &'a str,
     /// Whether the question singles out one namespace.
@@ -123,9 +123,12 @@ impl Inquiry<'_> {
         };
         let mut candidates = Vec::new();
         if matches!(namespace.owner(), Owner::Root(root) if root.state == Availability::Available) {
-            let source =
-                Source::new(place, Reach::Confined, self.catalog.inputs.settings.skill_folders(place));
-            let scan = Survey::new(&source).scan;
+            let source = Source::new(
+                place,
+                SymlinkPolicy::Confined,
+                self.catalog.inputs.settings.skill_folders(place),
+            );
+            let scan = CachedScan::new(&source).scan;
             candidates
                 .extend(scan.skills.iter().filter(|it| it.key == self.key).map(|it| candidate(&it.path)));
         }
@@ -155,7 +158,7 @@ impl Inquiry<'_> {
         skipped.map(|found| refused(None, &found.path, Reason::NotFound, detail.into())).collect()
     }
 
-    fn is_about(&self, found: &Found) -> bool {
+    fn is_about(&self, found: &SkillFile) -> bool {
         found.key == self.key || name::key(fallback_name(&found.path).trim_start_matches('.')) == self.key
     }
 

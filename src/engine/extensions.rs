@@ -26,7 +26,7 @@ impl Engine {
     }
 
     pub fn add_extension(&self, params: AddExtensionParams) -> Result<ExtensionChanged> {
-        let given = self.places.absolute("path", &params.path)?;
+        let given = self.dirs.absolute("path", &params.path)?;
         self.change_extension(params.session.as_deref(), |draft| {
             let (path, manifest) = read_extension(&given)?;
             Ok(draft.state.add_extension(Uuid::new_v4().to_string(), &path, &manifest)?.id.clone())
@@ -35,7 +35,7 @@ impl Engine {
 
     pub fn update_extension(&self, params: UpdateExtensionParams) -> Result<ExtensionChanged> {
         let session = params.session.as_deref();
-        let given = params.path.map(|path| self.places.absolute("path", &path)).transpose()?;
+        let given = params.path.map(|path| self.dirs.absolute("path", &path)).transpose()?;
         // The reply must already reflect the new files, whether or not a watcher has seen them.
         self.rescan_extension(session, &params.extension)?;
 

@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use crate::catalog::{ExtensionInput, Inputs, ProjectInput, RootInput, Viewpoint};
-use crate::discovery::{Reach, Source, Survey};
-use crate::disk::{self, Places};
+use crate::catalog::{ExtensionInput, Inputs, ProjectInput, RootInput, SessionOptions};
+use crate::discovery::{CachedScan, Source, SymlinkPolicy};
+use crate::disk::{self, AppDirs};
 use crate::model::extension::Extension;
 use crate::model::problem::Problem;
 use crate::model::root::{Availability, Root};
@@ -19,23 +19,23 @@ use crate::store::{Manifest, RootRow, State, StoredExtension};
 const PER_CORE: usize = 32;
 
 pub(super) struct Gatherer<'a> {
-    pub places: &'a Places,
+    pub dirs: &'a AppDirs,
     pub state: Result<&'a State, &'a Problem>,
-    pub surveys: &'a HashMap<Arc<Source>, Arc<Survey>>,
-    pub viewpoint: &'a Viewpoint,
+    pub surveys: &'a HashMap<Arc<Source>, Arc<CachedScan>>,
+    pub options: &'a SessionOptions,
 }
 
 impl Gatherer<'_> {
     pub fn inputs(&self, cwd: &Path, settings: Settings) -> Inputs {
         let rows = self.state.map(|state| state.roots(&self.workspace())).unwrap_or_default();
         let extensions = self.state.map_or(&[][..], |state| &state.extensions);
-        let mut user_folders = settings.skill_folders(&self.places.home);
-        user_folders.extend(settings.directories().iter().map(|folder| self.places.expand(folder)));
+        let mut user_folders = settings.skill_folders(&self.dirs.home);
+        user_folders.extend(settings.directories().iter().map(|folder| self.dirs.expand(folder)));
         Inputs {
-            viewpoint: self.viewpoint.clone(),
+            options: self.options.clone(),
             state_problem: self.state.err().cloned(),
             projects: self.projects(cwd, &rows, &settings),
-            user: self.shared(Source::new(&self.places.home, Reach::Anywhere, user_folders)),
+            user: self.shared(Source::new(&self.dirs.home, SymlinkPolicy::Anywhere, user_folders)),
             roots: rows.into_par_iter().with_min_len(PER_CORE).map(|row| self.root(row, &settings)).collect(),
             extensions: extensions
                 .par_iter()
@@ -47,7 +47,7 @@ impl Gatherer<'_> {
     }
 
     fn workspace(&self) -> String {
-        self.viewpoint.origin.display().to_string()
+        self.options.origin.display().to_string()
     }
 
     /// Sources are told apart by address, so an equal one that is already in use takes its place.
@@ -58,7 +58,7 @@ impl Gatherer<'_> {
     /// From the cwd up to the origin. What lies inside a root is left out whatever the root's state,
     /// or `cd` would undo its switch.
     fn projects(&self, cwd: &Path, rows: &[RootRow], settings: &Settings) -> Vec<ProjectInput> {
-        let origin = self.viewpoint.origin.as_ref();
+        let origin = self.options.origin.as_ref();
         let nearest = if cwd.starts_with(origin) && self.state.is_ok() { cwd } else { origin };
         let registered =
             rows.iter().filter_map(RootRow::path).map(PathBuf::from).filter(|_| nearest != origin);
@@ -78,11 +78,11 @@ impl Gatherer<'_> {
     }
 
     fn project(&self, folder: &Path, settings: &Settings) -> Arc<Source> {
-        let Viewpoint { origin, trusted, .. } = self.viewpoint;
-        let reach = if *trusted { Reach::SkillFiles } else { Reach::Confined };
+        let SessionOptions { origin, trusted, .. } = self.options;
+        let symlinks = if *trusted { SymlinkPolicy::SkillFiles } else { SymlinkPolicy::Confined };
         // The home folder's skills are the user's, with their freer links.
-        let folders = if folder == self.places.home { Vec::new() } else { settings.skill_folders(folder) };
-        self.shared(Source::new(origin, reach, folders))
+        let folders = if folder == self.dirs.home { Vec::new() } else { settings.skill_folders(folder) };
+        self.shared(Source::new(origin, symlinks, folders))
     }
 
     fn root(&self, row: RootRow, settings: &Settings) -> RootInput {
@@ -95,8 +95,9 @@ impl Gatherer<'_> {
         let is_on = state == Availability::Available && stored.skills_enabled && settings.additional_roots();
         RootInput {
             root: Root { detail: absence(state, path), ..stored.describe(state) },
-            source: is_on
-                .then(|| self.shared(Source::new(path, Reach::Confined, settings.skill_folders(path)))),
+            source: is_on.then(|| {
+                self.shared(Source::new(path, SymlinkPolicy::Confined, settings.skill_folders(path)))
+            }),
         }
     }
 

@@ -3,7 +3,7 @@
 use super::Engine;
 use super::invoke::unavailable;
 use super::session::Claim;
-use crate::discovery::Opened;
+use crate::discovery::OpenedSkill;
 use crate::disk::fault;
 use crate::model::error::Result;
 use crate::model::skill::{Caller, Reason, Skill};
@@ -17,7 +17,7 @@ impl Engine {
         session: Option<&str>,
         wanted: &str,
         caller: Caller,
-        read: impl Fn(&Skill, &Opened) -> T,
+        read: impl Fn(&Skill, &OpenedSkill) -> T,
     ) -> Result<T> {
         self.until_fresh(session, |catalog| {
             let lookup = catalog.find(wanted);

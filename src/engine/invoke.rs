@@ -7,7 +7,7 @@ use super::confirm::Setback;
 use super::session::Claim;
 use super::{Engine, Recheck};
 use crate::catalog::{Catalog, Lookup, Namespace, Owner, Row};
-use crate::discovery::{Opened, Resources};
+use crate::discovery::{OpenedSkill, Resources};
 use crate::disk::fault;
 use crate::header;
 use crate::model::error::{Error, ErrorCode, Result};
@@ -46,7 +46,7 @@ impl Engine {
     pub fn load(&self, params: LoadParams) -> Result<LoadResult> {
         let session = params.session.as_deref();
         let expected =
-            params.expect_path.as_ref().map(|it| self.places.absolute("expectPath", it)).transpose()?;
+            params.expect_path.as_ref().map(|it| self.dirs.absolute("expectPath", it)).transpose()?;
         self.until_fresh(session, |catalog| {
             let mut batch = Batch::new(self, catalog, params.caller);
             let lookup = catalog.find(&params.skill);
@@ -190,7 +190,7 @@ impl<'a> Batch<'a> {
     }
 }
 
-fn render(namespace: &Namespace, row: &Row, opened: &Opened, arguments: &str) -> Result<Loaded> {
+fn render(namespace: &Namespace, row: &Row, opened: &OpenedSkill, arguments: &str) -> Result<Loaded> {
     let (skill, base_dir) = (&row.skill, row.found.base_dir().display().to_string());
     let declared = row.found.header.as_ref().and_then(|header| header.arguments.as_deref());
     let values = Values {

@@ -34,12 +34,12 @@ use self::follow::Progress;
 use self::operations::Operations;
 pub use self::queries::DEFAULT_COMPLETIONS;
 use crate::catalog::Catalog;
-use crate::disk::Places;
+use crate::disk::AppDirs;
 use crate::model::error::Result;
 use crate::protocol::CatalogChanged;
 
 pub struct Engine {
-    places: Places,
+    dirs: AppDirs,
     epoch: String,
     /// Never held while waiting for another process.
     core: Mutex<Core>,
@@ -51,11 +51,11 @@ pub struct Engine {
 
 impl Engine {
     /// It sees skill files change only when it loads them, until [`Self::follow_changes`].
-    pub fn new(places: Places) -> Arc<Self> {
+    pub fn new(dirs: AppDirs) -> Arc<Self> {
         let progress = Arc::new(Progress::default());
         Arc::new(Self {
-            core: Mutex::new(Core::new(places.clone(), progress.clone())),
-            places,
+            core: Mutex::new(Core::new(dirs.clone(), progress.clone())),
+            dirs,
             epoch: Uuid::new_v4().to_string(),
             reserved_names: Mutex::default(),
             operations: Operations::default(),
@@ -63,8 +63,8 @@ impl Engine {
         })
     }
 
-    pub fn places(&self) -> &Places {
-        &self.places
+    pub fn dirs(&self) -> &AppDirs {
+        &self.dirs
     }
 
     /// `listener` hears of each generation in order, under the engine's lock: it must not call back.

@@ -24,7 +24,7 @@ impl Engine {
     }
 
     pub fn add_root(&self, params: AddRootParams) -> Result<RootAdded> {
-        let given = self.places.absolute("path", &params.path)?;
+        let given = self.dirs.absolute("path", &params.path)?;
         let edit = RootEdit::new(params.access, params.alias.as_deref(), params.alias_id.as_deref(), None)?;
         let committed = self.commit_state(params.session.as_deref(), |draft| {
             let rows = draft.state.roots(draft.workspace);
@@ -32,7 +32,7 @@ impl Engine {
                 rows.iter().find(|row| matches!(row, RootRow::Valid(root) if Path::new(&root.path) == path))
             };
             // Any step on the way may be the registered path, reached through some other link.
-            let swapped = disk::trail(&given).into_iter().chain([given.clone()]).find(|step| {
+            let swapped = disk::symlink_chain(&given).into_iter().chain([given.clone()]).find(|step| {
                 registered(step).is_some() && disk::availability(step) == Availability::Redirected
             });
             if let Some(path) = swapped {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use uuid::Uuid;
 
-use crate::catalog::{Catalog, Row, Viewpoint};
+use crate::catalog::{Catalog, Row, SessionOptions};
 use crate::model::error::{ErrorCode, Result};
 use crate::model::skill::{Caller, Reason, Skill};
 use crate::protocol::CatalogChanged;
@@ -18,7 +18,7 @@ const MAX_NOTIFIED_IDS: usize = 1000;
 
 pub(super) struct Session {
     pub id: String,
-    pub viewpoint: Viewpoint,
+    pub options: SessionOptions,
     pub cwd: PathBuf,
     pub catalog: Arc<Catalog>,
     history: VecDeque<Arc<Catalog>>,
@@ -52,11 +52,11 @@ impl Claim {
 }
 
 impl Session {
-    pub fn new(viewpoint: Viewpoint, cwd: PathBuf, mut catalog: Catalog) -> Self {
+    pub fn new(options: SessionOptions, cwd: PathBuf, mut catalog: Catalog) -> Self {
         catalog.generation = 1;
         Self {
             id: Uuid::new_v4().to_string(),
-            viewpoint,
+            options,
             cwd,
             catalog: Arc::new(catalog),
             history: VecDeque::new(),
@@ -67,16 +67,16 @@ impl Session {
 
     /// The workspace's key in the state file.
     pub fn workspace(&self) -> String {
-        self.viewpoint.origin.display().to_string()
+        self.options.origin.display().to_string()
     }
 
     pub fn check_writable(&self) -> Result<()> {
-        let workspace = self.viewpoint.origin.display();
-        if !self.viewpoint.trusted {
+        let workspace = self.options.origin.display();
+        if !self.options.trusted {
             let message = format!("{workspace} is not trusted, so nothing may be changed; trust it first");
             return Err(ErrorCode::UntrustedWorkspace.because(message));
         }
-        if crate::disk::availability(&self.viewpoint.origin) != crate::model::root::Availability::Available {
+        if crate::disk::availability(&self.options.origin) != crate::model::root::Availability::Available {
             return Err(
                 ErrorCode::WorkspaceMissing.because(format!("{workspace} is gone; open a new session"))
             );

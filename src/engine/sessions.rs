@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Engine, Recheck};
-use crate::catalog::Viewpoint;
+use crate::catalog::SessionOptions;
 use crate::disk;
 use crate::model::error::{ErrorCode, Result};
 use crate::model::name;
@@ -61,18 +61,18 @@ impl Engine {
             }
             (None, Some(cwd)) => {
                 let cwd = self.workspace_folder("cwd", &cwd)?;
-                (self.places.origin_of(&cwd).to_owned(), cwd)
+                (self.dirs.origin_of(&cwd).to_owned(), cwd)
             }
             (None, None) => return Err(ErrorCode::InvalidParams.because("origin, cwd: give at least one")),
         };
-        self.open(self.viewpoint(&origin, trusted), cwd)
+        self.open(self.options(&origin, trusted), cwd)
     }
 
     /// Opens the default session for a client that has no way to report touched files.
     pub fn initialize_without_touched_paths(&self, cwd: &Path, trusted: bool) -> Result<()> {
         let cwd = self.workspace_folder("cwd", &cwd.display().to_string())?;
-        let viewpoint = self.viewpoint(self.places.origin_of(&cwd), trusted);
-        let opened = self.open(Viewpoint { reports_touched_paths: false, ..viewpoint }, cwd)?;
+        let options = self.options(self.dirs.origin_of(&cwd), trusted);
+        let opened = self.open(SessionOptions { reports_touched_paths: false, ..options }, cwd)?;
         self.core.lock().default_session = Some(opened.session);
         Ok(())
     }
@@ -80,12 +80,12 @@ impl Engine {
     /// A session for an editor that has no folder: user skills and extensions, and nothing to write to.
     pub fn open_session_without_workspace(&self) -> Result<Opened> {
         // Nothing is ever stored here, so it has no skills or roots, and distrust switches nothing off.
-        let nowhere = self.places.state.join("no-workspace");
-        self.open(self.viewpoint(&nowhere, false), nowhere)
+        let nowhere = self.dirs.state.join("no-workspace");
+        self.open(self.options(&nowhere, false), nowhere)
     }
 
-    fn viewpoint(&self, origin: &Path, trusted: bool) -> Viewpoint {
-        Viewpoint {
+    fn options(&self, origin: &Path, trusted: bool) -> SessionOptions {
+        SessionOptions {
             origin: origin.into(),
             trusted,
             reserved_names: self.reserved_names.lock().clone(),
@@ -94,13 +94,13 @@ impl Engine {
         }
     }
 
-    fn open(&self, viewpoint: Viewpoint, cwd: PathBuf) -> Result<Opened> {
+    fn open(&self, options: SessionOptions, cwd: PathBuf) -> Result<Opened> {
         let mut core = self.core.lock();
         if core.sessions.len() >= MAX_SESSIONS {
             let message = format!("a process serves at most {MAX_SESSIONS} sessions; close one first");
             return Err(ErrorCode::LimitExceeded.because(message));
         }
-        let session = core.open(viewpoint, cwd);
+        let session = core.open(options, cwd);
         Ok(Opened {
             session: session.id.clone(),
             workspace: session.workspace(),
@@ -112,26 +112,26 @@ impl Engine {
         let cwd = params.cwd.map(|cwd| self.cwd(&cwd)).transpose()?;
         let touched = params.touched_paths.iter().flatten();
         let touched: Vec<_> =
-            touched.map(|it| self.places.absolute("touchedPaths", it)).collect::<Result<_>>()?;
+            touched.map(|it| self.dirs.absolute("touchedPaths", it)).collect::<Result<_>>()?;
         // A host may name a file through a link or by its real path, and either should wake a skill.
         let touched: BTreeSet<_> = touched
             .iter()
-            .flat_map(|path| [Some(lexical(path)), disk::trail(path).pop()])
+            .flat_map(|path| [Some(lexical(path)), disk::symlink_chain(path).pop()])
             .flatten()
             .collect();
 
         let mut core = self.core.lock();
         let session = core.refresh(params.session.as_deref(), Recheck::Switches)?;
-        let new: Vec<_> = touched.difference(&session.viewpoint.touched_paths).cloned().collect();
-        if session.viewpoint.touched_paths.len() + new.len() > MAX_TOUCHED_PATHS {
+        let new: Vec<_> = touched.difference(&session.options.touched_paths).cloned().collect();
+        if session.options.touched_paths.len() + new.len() > MAX_TOUCHED_PATHS {
             let message =
                 format!("a session keeps at most {MAX_TOUCHED_PATHS} touched paths; open a new one");
             return Err(ErrorCode::LimitExceeded.because(message));
         }
         if !new.is_empty() {
-            Arc::make_mut(&mut session.viewpoint.touched_paths).extend(new);
+            Arc::make_mut(&mut session.options.touched_paths).extend(new);
         }
-        session.viewpoint.trusted = params.trusted.unwrap_or(session.viewpoint.trusted);
+        session.options.trusted = params.trusted.unwrap_or(session.options.trusted);
         if let Some(cwd) = cwd {
             session.cwd = cwd;
         }
@@ -149,7 +149,7 @@ impl Engine {
     }
 
     fn workspace_folder(&self, field: &str, path: &str) -> Result<PathBuf> {
-        let real = disk::real_path(&self.places.absolute(field, path)?).ok();
+        let real = disk::real_path(&self.dirs.absolute(field, path)?).ok();
         real.filter(|real| real.is_dir() && real.to_str().is_some()).ok_or_else(|| {
             ErrorCode::WorkspaceMissing
                 .because(format!("{path} is not a folder with a Unicode path; give one that is"))
@@ -158,8 +158,8 @@ impl Engine {
 
     /// A cwd that does not exist simply has no skills of its own.
     fn cwd(&self, path: &str) -> Result<PathBuf> {
-        let path = self.places.absolute("cwd", path)?;
-        Ok(disk::real_path(&path).unwrap_or_else(|_| disk::trail(&path).pop().unwrap_or_default()))
+        let path = self.dirs.absolute("cwd", path)?;
+        Ok(disk::real_path(&path).unwrap_or_else(|_| disk::symlink_chain(&path).pop().unwrap_or_default()))
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::Engine;
-use crate::discovery::{Source, Survey};
+use crate::discovery::{CachedScan, Source};
 use crate::disk;
 
 pub(super) struct Rescan {
@@ -20,7 +20,7 @@ impl Rescan {
         Self { source: source.clone(), touched: None }
     }
 
-    fn run(&self, before: &Survey) -> Survey {
+    fn run(&self, before: &CachedScan) -> CachedScan {
         match &self.touched {
             Some(touched) => before.update(&self.source, touched),
             None => before.sweep(&self.source),
@@ -36,14 +36,14 @@ impl Engine {
                 rescans.iter().filter_map(|it| Some((it, core.surveys.get(&it.source)?.clone()))).collect()
             };
             // Waiting out a save makes it one change, never a removal and an addition.
-            let after: Vec<_> = disk::settle(
+            let after: Vec<_> = disk::retry_while_saving(
                 || before.par_iter().map(|(rescan, survey)| rescan.run(survey)).collect(),
-                |after: &Vec<Survey>| {
+                |after: &Vec<CachedScan>| {
                     after.iter().zip(&before).any(|(now, (_, then))| now.lost_a_skill_of(then))
                 },
             );
             let mut core = self.core.lock();
-            let is_overtaken = |(rescan, started_from): &(&Rescan, Arc<Survey>)| {
+            let is_overtaken = |(rescan, started_from): &(&Rescan, Arc<CachedScan>)| {
                 core.surveys.get(&rescan.source).is_some_and(|now| !Arc::ptr_eq(now, started_from))
             };
             if !before.iter().any(is_overtaken) {

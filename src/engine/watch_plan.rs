@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::core::Core;
-use crate::discovery::{Footprint, Source};
+use crate::discovery::{Source, WatchTargets};
 use crate::settings::{Settings, WatchMode};
 
 const MAX_WATCHED_ROOTS: usize = 128;
@@ -17,7 +17,7 @@ pub(super) struct WatchPlan {
     pub switches: Vec<PathBuf>,
     /// Origins, roots and manifests, which decide what the sources are.
     pub owners: Vec<PathBuf>,
-    pub watched: HashMap<Arc<Source>, Arc<Footprint>>,
+    pub watched: HashMap<Arc<Source>, Arc<WatchTargets>>,
     pub polled: Vec<Arc<Source>>,
     pub watched_roots: usize,
     pub polled_roots: usize,
@@ -28,11 +28,11 @@ impl Core {
         if self.sessions.is_empty() {
             return WatchPlan { mode: self.watch_mode(), ..WatchPlan::default() };
         }
-        let mut owners = BTreeSet::from([self.places.home.clone()]);
+        let mut owners = BTreeSet::from([self.dirs.home.clone()]);
         let (mut watched_roots, mut polled_roots) = (HashSet::new(), HashSet::new());
         let mut polled = HashSet::new();
         for inputs in self.sessions.iter().map(|session| &session.catalog.inputs) {
-            owners.insert(inputs.viewpoint.origin.to_path_buf());
+            owners.insert(inputs.options.origin.to_path_buf());
             owners.extend(inputs.extensions.iter().map(|extension| extension.manifest_path.clone()));
             for (path, source) in
                 inputs.roots.iter().filter_map(|it| Some((it.root.path.as_ref()?, &it.source)))

@@ -19,7 +19,10 @@ pub struct Place {
 impl Place {
     pub fn of(uri: &Uri) -> Option<Self> {
         let given = uri::to_path(uri)?;
-        Some(Self { real: disk::real_path(&given).ok().or_else(|| disk::trail(&given).pop())?, given })
+        Some(Self {
+            real: disk::real_path(&given).ok().or_else(|| disk::symlink_chain(&given).pop())?,
+            given,
+        })
     }
 
     pub fn is_in(&self, folder: &Path) -> bool {

@@ -11,7 +11,7 @@ use super::card::{self, Card};
 use super::document::Document;
 use super::files::Files;
 use crate::catalog::Catalog;
-use crate::discovery::{Found, fallback_name};
+use crate::discovery::{SkillFile, fallback_name};
 
 const MAX_SYMBOLS: usize = 200;
 
@@ -77,12 +77,12 @@ pub fn symbols(catalogs: &[Arc<Catalog>], query: &str, files: &Files) -> Vec<Sym
 }
 
 /// A broken skill counts, since going there is how to mend it.
-fn skill_at<'a>(document: &Document, catalog: &'a Catalog, position: Position) -> Option<&'a Found> {
+fn skill_at<'a>(document: &Document, catalog: &'a Catalog, position: Position) -> Option<&'a SkillFile> {
     Some(symbol::at(document, catalog, document.text.offset(position))?.lookup.file()?.0)
 }
 
 /// The name in the skill's header, else the top of its file.
-fn declaration(skill: &Found, files: &Files) -> Location {
+fn declaration(skill: &SkillFile, files: &Files) -> Location {
     // A broken skill may be one that discovery refused to read.
     let name = skill.header.as_ref().and_then(|_| {
         let document = files.read(&skill.real).ok()?;

@@ -75,7 +75,7 @@ impl Sessions {
         let mut state = self.state.lock();
         let default = self.read(None).ok();
         // Trust is given to the whole window, and a client changes it on the default session.
-        let trusted = default.as_ref().map_or(state.trusted, |view| view.catalog.inputs.viewpoint.trusted);
+        let trusted = default.as_ref().map_or(state.trusted, |view| view.catalog.inputs.options.trusted);
         state.trusted = trusted;
 
         let elsewhere =
@@ -98,7 +98,7 @@ impl Sessions {
     fn folder_view(&self, folder: &Path, session: &mut Option<String>, trusted: bool) -> Result<View> {
         let params = OpenParams { trusted, origin: None, cwd: Some(folder.display().to_string()) };
         let view = self.read_or_open(session, || Ok(self.engine.open_session(params)?.session))?;
-        if view.catalog.inputs.viewpoint.trusted == trusted {
+        if view.catalog.inputs.options.trusted == trusted {
             return Ok(view);
         }
         let update =

@@ -14,7 +14,7 @@ use sha2::{Digest, Sha256};
 use super::address::{self, Address};
 use super::{media, page};
 use crate::catalog::Catalog;
-use crate::discovery::{Opened, Resources, read_resource};
+use crate::discovery::{OpenedSkill, Resources, read_resource};
 use crate::disk::ReadError;
 use crate::engine::{Engine, Recheck};
 use crate::header::{self, Portable};
@@ -80,12 +80,12 @@ pub fn read(engine: &Engine, uri: &str) -> Result<ReadResourceResult> {
     Ok(ReadResourceResult::new(vec![media::contents(uri, &bytes)]))
 }
 
-fn skill_file(skill: &Skill, address: &Address, opened: &Opened) -> Portable {
+fn skill_file(skill: &Skill, address: &Address, opened: &OpenedSkill) -> Portable {
     header::portable(&opened.text(), &address.name, &skill.description)
 }
 
 /// A skill's entry, and the number of its files.
-fn entry(skill: &Skill, opened: &Opened) -> Result<(Entry, usize)> {
+fn entry(skill: &Skill, opened: &OpenedSkill) -> Result<(Entry, usize)> {
     let address = Address::of(&skill.reference);
     let Portable { text, mut fields } = skill_file(skill, &address, opened);
     let files = manifest(&address, opened, &text).ok_or_else(|| {
@@ -104,7 +104,7 @@ fn entry(skill: &Skill, opened: &Opened) -> Result<(Entry, usize)> {
 }
 
 /// Every file that can be served. `None` past the limits.
-fn manifest(address: &Address, opened: &Opened, skill_text: &str) -> Option<Vec<SkillResource>> {
+fn manifest(address: &Address, opened: &OpenedSkill, skill_text: &str) -> Option<Vec<SkillResource>> {
     let paths: Vec<_> = Resources::of(&opened.found).take(MAX_FILES).collect();
     if paths.len() == MAX_FILES {
         return None;

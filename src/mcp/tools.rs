@@ -12,7 +12,7 @@ use serde_json::json;
 
 use super::{media, parse_arguments};
 use crate::catalog::Catalog;
-use crate::discovery::{MAX_SKILL_BYTES, Opened, read_resource};
+use crate::discovery::{MAX_SKILL_BYTES, OpenedSkill, read_resource};
 use crate::disk::{self, ReadError};
 use crate::engine::{Engine, Recheck};
 use crate::model::error::{ErrorCode, Result};
@@ -125,7 +125,7 @@ fn read(engine: &Engine, Read { skill, path }: &Read) -> Result<Vec<ContentBlock
     content.map(|it| vec![it]).map_err(|cause| ErrorCode::InvalidParams.because(format!("{path}: {cause}")))
 }
 
-fn file_content(opened: &Opened, path: &str) -> Result<ContentBlock, ReadError> {
+fn file_content(opened: &OpenedSkill, path: &str) -> Result<ContentBlock, ReadError> {
     if path == SKILL_MD {
         return Ok(ContentBlock::text(opened.text()));
     }

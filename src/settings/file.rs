@@ -84,7 +84,7 @@ impl SettingsFile {
     /// Returns whether the file now says something else.
     pub fn reread(&mut self) -> bool {
         let path = &self.layer.path;
-        let read = disk::settle(
+        let read = disk::retry_while_saving(
             || disk::read_if_present(path, MAX_SETTINGS_BYTES),
             |read| read.as_ref().is_ok_and(|bytes| self.is_mid_save(bytes.as_deref())),
         );

@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::disk::{self, Fence};
+use crate::disk::{self, ConfinedDir};
 use crate::model::error::{ErrorCode, Result};
 use crate::model::name;
 use crate::model::problem::line_at;
@@ -50,8 +50,9 @@ impl Manifest {
     /// The error names the file and the cause.
     pub fn read(folder: &Path, file: &str) -> Result<Self, String> {
         let read = || {
-            let fence = Fence::open(folder).map_err(|error| error.to_string())?;
-            let bytes = fence.read_inside(Path::new(file), MAX_MANIFEST_BYTES).map_err(|e| e.to_string())?;
+            let confined = ConfinedDir::open(folder).map_err(|error| error.to_string())?;
+            let bytes =
+                confined.read_inside(Path::new(file), MAX_MANIFEST_BYTES).map_err(|e| e.to_string())?;
             Self::parse(file, &json_object(&bytes)?)
         };
         read().map_err(|cause| format!("{}: {cause}", folder.join(file).display()))

@@ -23,7 +23,7 @@ impl Cover {
     }
 
     fn of(paths: &[PathBuf]) -> Self {
-        let anchors: BTreeSet<_> = paths.iter().flat_map(|path| disk::trail(path)).collect();
+        let anchors: BTreeSet<_> = paths.iter().flat_map(|path| disk::symlink_chain(path)).collect();
         let above: BTreeSet<_> = anchors.iter().filter_map(|anchor| anchor.parent()).collect();
         let existing = above.into_iter().filter_map(|parent| parent.ancestors().find(|it| it.is_dir()));
         Self { parents: existing.map(Arc::from).collect(), anchors }

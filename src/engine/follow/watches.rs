@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
-use crate::discovery::{Footprint, Source};
+use crate::discovery::{Source, WatchTargets};
 use crate::disk;
 use crate::engine::Recheck;
 use crate::engine::surveys::Rescan;
@@ -22,7 +22,7 @@ pub(super) struct Work {
 
 #[derive(Default)]
 struct Covered {
-    footprint: Arc<Footprint>,
+    footprint: Arc<WatchTargets>,
     cover: Cover,
     /// The cover may no longer match the disk.
     is_outdated: bool,
@@ -110,7 +110,7 @@ impl Watches {
             self.owners.leads_through(path) && path.extension().is_some_and(|it| it == "json")
         };
         let manifests: Vec<_> = dirt.touched.iter().filter(is_manifest).collect();
-        disk::settle(
+        disk::retry_while_saving(
             || manifests.iter().all(|it| it.metadata().is_ok_and(|file| file.len() > 0)),
             |saved| !saved,
         );

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::symbol;
 use crate::catalog::{Catalog, Lookup, Namespace, Owner};
-use crate::discovery::Found;
+use crate::discovery::SkillFile;
 use crate::disk::ReadError;
 use crate::lsp::document::Document;
 use crate::lsp::files::Files;
@@ -35,7 +35,7 @@ pub struct Search {
 }
 
 /// `asked_in` is the document in which the user picked `skill`.
-pub fn search(catalog: &Catalog, files: &Files, skill: &Found, asked_in: &Document) -> Search {
+pub fn search(catalog: &Catalog, files: &Files, skill: &SkillFile, asked_in: &Document) -> Search {
     let scan = |document: Arc<Document>| {
         let home = document.real_path().and_then(|path| separate_root(catalog, path));
         let is_picked = document.uri == asked_in.uri;
@@ -73,7 +73,7 @@ fn meaning<'a>(
     mention: &Mention<'_>,
     home: Option<&'a Namespace>,
     is_picked: bool,
-) -> Option<&'a Found> {
+) -> Option<&'a SkillFile> {
     let file = |lookup: Lookup<'a>| lookup.file().map(|(found, _)| found.as_ref());
     let lookup = catalog.find_reference(mention.namespace, mention.name);
     let at_home = home.filter(|_| mention.namespace.is_none()).and_then(|root| file(root.find(mention.name)));
@@ -106,7 +106,7 @@ fn roots(catalog: &Catalog) -> impl Iterator<Item = (&Namespace, &Root, &Path)> 
 }
 
 /// Real paths, since no link is followed. The skill's own files count even where they are ignored.
-fn prose_files(catalog: &Catalog, skill: &Found) -> BTreeSet<PathBuf> {
+fn prose_files(catalog: &Catalog, skill: &SkillFile) -> BTreeSet<PathBuf> {
     // A broken skill may be one that discovery refused to read.
     let own = skill.header.as_ref().map(|_| skill);
     let mut walk = WalkBuilder::new(catalog.origin());

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::{references, role, symbol};
 use crate::catalog::{Catalog, Lookup, Namespace, Owner, Row};
-use crate::discovery::{Found, fallback_name};
+use crate::discovery::{SkillFile, fallback_name};
 use crate::disk;
 use crate::lsp::document::Document;
 use crate::lsp::files::Files;
@@ -33,7 +33,7 @@ pub struct Plan {
 pub struct Renaming<'a> {
     catalog: &'a Catalog,
     namespace: &'a Namespace,
-    found: &'a Found,
+    found: &'a SkillFile,
     name: &'a str,
 }
 
@@ -46,7 +46,7 @@ impl<'a> Renaming<'a> {
                 catalog.describe(lookup, Caller::User)
             )));
         };
-        if !catalog.inputs.viewpoint.trusted {
+        if !catalog.inputs.options.trusted {
             let message = "renaming needs a trusted workspace; open a folder and trust it";
             return Err(ErrorCode::UntrustedWorkspace.because(message));
         }
@@ -121,7 +121,7 @@ impl<'a> Renaming<'a> {
                 )));
             }
             if namespace.label().is_none()
-                && self.catalog.inputs.viewpoint.reserved_names.contains(&*name::key(name))
+                && self.catalog.inputs.options.reserved_names.contains(&*name::key(name))
             {
                 return Err(refusal(format!(
                     "the host keeps /{name} for a command of its own; choose another name"

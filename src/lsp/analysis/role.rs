@@ -56,7 +56,7 @@ impl<'a> Role<'a> {
 
 fn settings_scope(place: &Place, catalog: &Catalog) -> Option<Scope> {
     let mut layers = catalog.inputs.settings.layers.iter();
-    let applied = layers.find(|layer| disk::trail(&layer.path).last() == Some(&place.real));
+    let applied = layers.find(|layer| disk::symlink_chain(&layer.path).last() == Some(&place.real));
     let of_any_workspace = place.given.ends_with(disk::WORKSPACE_SETTINGS).then_some(Scope::Workspace);
     applied.map(|layer| layer.scope).or(of_any_workspace)
 }

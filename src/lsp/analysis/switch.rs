@@ -38,7 +38,7 @@ impl Switch {
 /// `None` if it is on, is locked by another scope, or is off for a reason that no switch lifts.
 pub fn switch_on(catalog: &Catalog, lookup: Lookup<'_>) -> Option<Switch> {
     match lookup {
-        _ if !catalog.inputs.viewpoint.trusted => None,
+        _ if !catalog.inputs.options.trusted => None,
         Lookup::Skill(namespace, row) if row.skill.shadowed_by.is_none() => {
             for_skill(catalog, namespace, row)
         }

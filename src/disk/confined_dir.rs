@@ -13,18 +13,18 @@ use super::{below, real_path};
 
 /// Tells a folder from another that later takes its path.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Identity {
+pub struct FolderIdentity {
     device: u64,
     inode: u64,
 }
 
-/// Open one for each job: a held folder would follow a rename.
-pub struct Fence {
+/// An open folder that reads cannot leave. Open one for each job, because it follows a rename.
+pub struct ConfinedDir {
     path: PathBuf,
     folder: Dir,
 }
 
-impl Fence {
+impl ConfinedDir {
     /// Fails unless `path` is a folder that resolves to itself.
     pub fn open(path: &Path) -> io::Result<Self> {
         let folder = Dir::open_ambient_dir(path, ambient_authority())?;
@@ -34,12 +34,12 @@ impl Fence {
         Ok(Self { path: path.to_owned(), folder })
     }
 
-    pub fn identity(&self) -> io::Result<Identity> {
+    pub fn identity(&self) -> io::Result<FolderIdentity> {
         let metadata = self.folder.dir_metadata()?;
-        Ok(Identity { device: metadata.dev(), inode: metadata.ino() })
+        Ok(FolderIdentity { device: metadata.dev(), inode: metadata.ino() })
     }
 
-    /// Reads the file at `real`, which must be inside the fence and not a link itself.
+    /// Reads the file at `real`, which must be inside this folder and not a link itself.
     pub fn read(&self, real: &Path, limit: u64) -> Result<(Vec<u8>, Metadata), ReadError> {
         let outside = || io::Error::other(format!("it leads outside {}", self.path.display()));
         let relative = below(real, &self.path).ok_or_else(outside)?;

@@ -14,14 +14,14 @@ use crate::model::error::{ErrorCode, Result};
 pub const WORKSPACE_SETTINGS: &str = ".skillcar/settings.json";
 
 #[derive(Debug, Clone)]
-pub struct Places {
+pub struct AppDirs {
     pub home: PathBuf,
     pub config: PathBuf,
     pub state: PathBuf,
     pub system: PathBuf,
 }
 
-impl Places {
+impl AppDirs {
     pub fn from_environment() -> io::Result<Self> {
         let folder =
             |variable| env::var_os(variable).filter(|value| !value.is_empty()).map(std::path::absolute);

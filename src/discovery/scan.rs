@@ -7,9 +7,9 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::walk::{Harvest, Stamped, Walk};
-use super::{Found, Source, is_skipped};
-use crate::disk::{Stamp, fault};
+use super::walk::{Stamped, Walk, WalkResult};
+use super::{SkillFile, Source, is_skipped};
+use crate::disk::{FileFingerprint, fault};
 use crate::model::problem::{Problem, ProblemCode};
 
 const MAX_SKILLS: usize = 100_000;
@@ -18,14 +18,14 @@ const MAX_SKILLS: usize = 100_000;
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Scan {
     /// By key, then by precedence. One real file appears once.
-    pub skills: Vec<Arc<Found>>,
+    pub skills: Vec<Arc<SkillFile>>,
     /// Those that belong to no skill.
     pub problems: Vec<Problem>,
 }
 
 /// Where a change can alter a scan.
 #[derive(Debug, Default, PartialEq, Eq)]
-pub struct Footprint {
+pub struct WatchTargets {
     /// Real folders whose entries matter.
     pub folders: Vec<Arc<Path>>,
     /// How many of them, from the first, hold skills rather than are one.
@@ -36,14 +36,14 @@ pub struct Footprint {
 
 /// A newer survey keeps the very same `scan` and `footprint` unless they really differ.
 #[derive(Clone, Default)]
-pub struct Survey {
+pub struct CachedScan {
     pub scan: Arc<Scan>,
-    pub footprint: Arc<Footprint>,
+    pub footprint: Arc<WatchTargets>,
     /// One for each of the scan's skills.
-    stamps: Vec<Option<Stamp>>,
+    stamps: Vec<Option<FileFingerprint>>,
 }
 
-impl Survey {
+impl CachedScan {
     pub fn new(source: &Source) -> Self {
         Self::default().sweep(source)
     }
@@ -58,24 +58,23 @@ impl Survey {
         let _ = fault::point("scan");
         // A source whose folder has gone is about to be replaced as a whole. Emptying it here would
         // blame each skill for the absence of its root.
-        let Some(grounds) = source.enter() else { return self.clone() };
+        let Some(reader) = source.enter() else { return self.clone() };
         let previous: Vec<_> = self.stamped().collect();
         let known = previous.iter().map(|it| (it.found.base_dir().as_os_str(), it)).collect();
-        let walk =
-            |(rank, folder): (_, &PathBuf)| Walk { grounds: &grounds, rank, known: &known }.run(folder);
+        let walk = |(rank, folder): (_, &PathBuf)| Walk { reader: &reader, rank, known: &known }.run(folder);
         let harvests: Vec<_> = source.folders.par_iter().enumerate().map(walk).collect();
 
-        let mut all = Harvest { links: source.folders.clone(), ..Harvest::default() };
+        let mut all = WalkResult { links: source.folders.clone(), ..WalkResult::default() };
         // A skill folder that is a link to an earlier one would only repeat its problems.
         let mut tops = HashSet::new();
-        let is_new = |harvest: &Harvest| harvest.groups.first().is_none_or(|top| tops.insert(top.clone()));
+        let is_new = |harvest: &WalkResult| harvest.groups.first().is_none_or(|top| tops.insert(top.clone()));
         for harvest in harvests.into_iter().filter(is_new) {
             all.skills.extend(harvest.skills);
             all.problems.extend(harvest.problems);
             all.groups.extend(harvest.groups);
             all.links.extend(harvest.links);
         }
-        let Harvest { mut skills, mut problems, groups: mut folders, links: mut paths } = all;
+        let WalkResult { mut skills, mut problems, groups: mut folders, links: mut paths } = all;
         let groups = folders.len();
         folders.extend(skills.iter().filter_map(|skill| skill.found.real_folder.clone()));
         paths.extend(skills.iter().flat_map(|skill| skill.found.dependencies.iter().cloned()));
@@ -95,7 +94,7 @@ impl Survey {
         let (skills, stamps) = skills.into_iter().map(|skill| (skill.found, skill.stamp)).unzip();
         Self {
             scan: same_if_equal(&self.scan, Scan { skills, problems }),
-            footprint: same_if_equal(&self.footprint, Footprint { folders, groups, paths }),
+            footprint: same_if_equal(&self.footprint, WatchTargets { folders, groups, paths }),
             stamps,
         }
     }
@@ -120,7 +119,7 @@ impl Survey {
         let same = before.iter().zip(after).take_while(|(a, b)| Arc::ptr_eq(a, b)).count();
         let pairs = before[same..].iter().rev().zip(after[same..].iter().rev());
         let same_at_end = pairs.take_while(|(a, b)| Arc::ptr_eq(a, b)).count();
-        let loadable = |skills: &[Arc<Found>]| -> HashSet<_> {
+        let loadable = |skills: &[Arc<SkillFile>]| -> HashSet<_> {
             let middle = skills[same..skills.len() - same_at_end].iter();
             middle.filter(|found| found.header.is_some()).map(|found| found.path.clone()).collect()
         };
@@ -148,7 +147,7 @@ impl Survey {
         }
     }
 
-    fn positions(&self, mut is_wanted: impl FnMut(&Found) -> bool) -> Vec<usize> {
+    fn positions(&self, mut is_wanted: impl FnMut(&SkillFile) -> bool) -> Vec<usize> {
         (0..self.stamps.len()).filter(|&at| is_wanted(&self.scan.skills[at])).collect()
     }
 
@@ -186,7 +185,7 @@ impl Survey {
     }
 }
 
-fn precedence(found: &Found) -> (&str, usize, &[u8]) {
+fn precedence(found: &SkillFile) -> (&str, usize, &[u8]) {
     (&found.key, found.rank, found.path.as_os_str().as_encoded_bytes())
 }
 

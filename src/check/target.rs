@@ -3,9 +3,9 @@
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use crate::catalog::{Catalog, Inputs, Viewpoint};
-use crate::discovery::{Found, Reach, Source, Survey, is_skill_file_name};
-use crate::disk::{self, Places};
+use crate::catalog::{Catalog, Inputs, SessionOptions};
+use crate::discovery::{CachedScan, SkillFile, Source, SymlinkPolicy, is_skill_file_name};
+use crate::disk::{self, AppDirs};
 use crate::model::decision::Scope;
 use crate::model::problem::{Problem, ProblemCode};
 use crate::settings::{Layer, Settings, SettingsFile};
@@ -16,27 +16,27 @@ const PUBLISHED: &str = "skills";
 
 /// What is being checked.
 #[derive(Default)]
-pub struct Subject {
+pub struct CheckTarget {
     /// Each real file once, loadable or not.
-    pub(super) files: Vec<Arc<Found>>,
+    pub(super) files: Vec<Arc<SkillFile>>,
     /// By path and line.
     pub problems: Vec<Problem>,
 }
 
-impl Subject {
+impl CheckTarget {
     pub fn of_session(session: &Catalog) -> Self {
-        let mut subject = Self::default();
-        subject.add(session);
-        subject.tidied()
+        let mut target = Self::default();
+        target.add(session);
+        target.tidied()
     }
 
     /// `paths` are absolute. The error says which one is nothing to check, and why.
-    pub fn of_paths(paths: &[PathBuf], session: &Catalog, places: &Places) -> Result<Self, String> {
-        let mut scanner = Scanner { session, places, subject: Self::default() };
+    pub fn of_paths(paths: &[PathBuf], session: &Catalog, dirs: &AppDirs) -> Result<Self, String> {
+        let mut scanner = Scanner { session, dirs, target: Self::default() };
         for path in paths {
             scanner.scan_path(path).map_err(|cause| format!("{}: {cause}", path.display()))?;
         }
-        Ok(scanner.subject.tidied())
+        Ok(scanner.target.tidied())
     }
 
     pub fn skill_count(&self) -> usize {
@@ -67,8 +67,8 @@ impl Subject {
 
 struct Scanner<'a> {
     session: &'a Catalog,
-    places: &'a Places,
-    subject: Subject,
+    dirs: &'a AppDirs,
+    target: CheckTarget,
 }
 
 impl Scanner<'_> {
@@ -86,11 +86,11 @@ impl Scanner<'_> {
         let is_present = |path: &PathBuf| path.symlink_metadata().is_ok();
         let skill_folders = self.session.inputs.settings.skill_folders(folder);
         let skill_folders: Vec<_> = skill_folders.into_iter().filter(is_present).collect();
-        let settings = Some(self.places.settings_file(Scope::Workspace, folder)).filter(is_present);
+        let settings = Some(self.dirs.settings_file(Scope::Workspace, folder)).filter(is_present);
         let is_extension = Manifest::FILES.iter().any(|file| is_present(&folder.join(file)));
         let is_repository = !skill_folders.is_empty() || settings.is_some();
 
-        let before = self.subject.size();
+        let before = self.target.size();
         if is_extension {
             self.scan_extension(real);
         } else if is_repository && !is_present(&folder.join("SKILL.md")) {
@@ -106,7 +106,7 @@ impl Scanner<'_> {
             self.scan(self.source(folder, skill_folders), layer);
         }
         // A check of the wrong folder must not pass.
-        match is_extension || is_repository || self.subject.size() > before {
+        match is_extension || is_repository || self.target.size() > before {
             true => Ok(()),
             false => Err("it holds no SKILL.md; give a skill, or a folder or repository of skills".into()),
         }
@@ -130,15 +130,15 @@ impl Scanner<'_> {
         } else if file.extension().is_some_and(|it| it.eq_ignore_ascii_case("md")) {
             match self.source(folder, vec![folder.to_owned()]).read_loose(file) {
                 Ok(Some(found)) => {
-                    self.subject.problems.extend_from_slice(&found.problems);
-                    self.subject.files.push(Arc::new(found));
+                    self.target.problems.extend_from_slice(&found.problems);
+                    self.target.files.push(Arc::new(found));
                 }
                 Ok(None) => {
                     return Err(
                         "it is no skill; name it SKILL.md, or give it a name and a description".into()
                     );
                 }
-                Err(problems) => self.subject.problems.extend(problems),
+                Err(problems) => self.target.problems.extend(problems),
             }
         } else {
             return Err("it is not a skill, a manifest or a settings file".into());
@@ -148,11 +148,7 @@ impl Scanner<'_> {
 
     fn scan_extension(&mut self, real: &Path) {
         let skill_paths = Manifest::find(real).map(|manifest| manifest.skill_paths).unwrap_or_else(|error| {
-            self.subject.problems.push(Problem::error(
-                ProblemCode::ExtensionUnavailable,
-                real,
-                error.message,
-            ));
+            self.target.problems.push(Problem::error(ProblemCode::ExtensionUnavailable, real, error.message));
             vec![PUBLISHED.into()]
         });
         self.scan(Source::of_extension(real, &skill_paths), None);
@@ -165,17 +161,18 @@ impl Scanner<'_> {
             folders.iter().any(|it| known.folders.iter().any(|skills| it.starts_with(skills)))
         };
         if let Some(known) = inputs.sources().find(holds_them) {
-            return Source::new(&known.boundary, known.reach, folders);
+            return Source::new(&known.boundary, known.symlinks, folders);
         }
         let real = disk::real_path(folder).unwrap_or_else(|_| folder.to_owned());
-        let reach = if inputs.viewpoint.trusted { Reach::SkillFiles } else { Reach::Confined };
-        Source::new(self.places.origin_of(&real), reach, folders)
+        let symlinks =
+            if inputs.options.trusted { SymlinkPolicy::SkillFiles } else { SymlinkPolicy::Confined };
+        Source::new(self.dirs.origin_of(&real), symlinks, folders)
     }
 
     /// Scans `source` as the only one of a session, in which its skills compete for their names.
     fn scan(&mut self, source: Source, settings: Option<Arc<Layer>>) {
         let inputs = Inputs {
-            viewpoint: Viewpoint { trusted: true, ..self.session.inputs.viewpoint.clone() },
+            options: SessionOptions { trusted: true, ..self.session.inputs.options.clone() },
             settings: Settings { layers: settings.into_iter().collect() },
             state_problem: None,
             projects: Vec::new(),
@@ -183,7 +180,7 @@ impl Scanner<'_> {
             roots: Vec::new(),
             extensions: Vec::new(),
         };
-        self.subject.add(&Catalog::build(Arc::new(inputs), |source| Survey::new(source).scan, &[]));
+        self.target.add(&Catalog::build(Arc::new(inputs), |source| CachedScan::new(source).scan, &[]));
     }
 }
 
