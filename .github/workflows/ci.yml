@@ -12,7 +12,10 @@ permissions:
 jobs:
   everything:
     runs-on: ubuntu-latest
-    container: rust:1-bookworm
+    container:
+      image: rust:1-bookworm
+      # The agents under test run in a network namespace of their own.
+      options: --cap-add SYS_ADMIN --cap-add NET_ADMIN
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
