@@ -36,11 +36,13 @@ pub enum ProblemCode {
     NoHeader,
     UnclosedHeader,
     MisplacedHeader,
+    DoubledDelimiter,
     HeaderTooLarge,
     InvalidYaml,
     UnquotedValue,
     DescriptionCut,
     DuplicateKey,
+    MisspeltKey,
     MissingName,
     InvalidName,
     NameMismatch,
@@ -50,6 +52,7 @@ pub enum ProblemCode {
     InvalidField,
     InvalidPolicy,
     ConflictingPolicy,
+    MisplacedPolicy,
     InvalidPaths,
     // Files and folders.
     NotText,
@@ -75,6 +78,7 @@ pub enum ProblemCode {
     SettingsUnreadable,
     UnknownSetting,
     IgnoredSetting,
+    InvalidEntry,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

@@ -2,6 +2,8 @@
 //!
 //! A mistake that could hide a restriction makes the whole file unreadable, which keeps skills off.
 
+mod mistakes;
+
 use std::collections::HashSet;
 use std::path::{Component, Path};
 
@@ -11,7 +13,7 @@ use jsonc_parser::errors::ParseError;
 use jsonc_parser::{CollectOptions, ParseOptions};
 use serde::{Deserialize, Serialize};
 
-use crate::model::problem::{Finding, Fix, ProblemCode, Severity};
+use crate::model::problem::{Finding, ProblemCode, Severity};
 
 pub(super) const SKILLS: &str = "skills";
 pub(super) const DISABLED: &str = "disabled";
@@ -24,9 +26,11 @@ const WATCH: &str = "watch";
 pub(super) const KEYS: [&str; 7] =
     [DISABLED, ENABLED, DEFAULT_DISABLED, ADDITIONAL_ROOTS, DIRECTORIES, FOLDERS, WATCH];
 
+/// The keys that can keep a skill off. A mistake in one of them makes the file unreadable.
+const RESTRICTIONS: &[&str] = &[DISABLED, DEFAULT_DISABLED, ADDITIONAL_ROOTS];
+
 /// Finding a line number costs a pass over the text, so a file cannot have a warning for every key.
-const MAX_UNKNOWN_KEYS: usize = 20;
-const MAX_SHOWN_KEY_BYTES: usize = 80;
+const MAX_WARNINGS: usize = 20;
 
 /// Which skills are on, and where skills are looked for. A list entry is a name (`pdf`), a qualified name
 /// (`suite:pdf`) or an exact reference (`/pdf`).
@@ -117,10 +121,9 @@ fn read(text: &str, is_workspace: bool, warnings: &mut Vec<Finding>) -> Result<S
     let root = syntax_tree(text)
         .map_err(|error| unreadable(&error.range(), format!("not valid JSON: {}", error.kind())))?;
     let Some(root) = root else { return Ok(settings) };
-    let Some(skills) = skills_object(&root)? else { return Ok(settings) };
+    let Some(skills) = skills_object(&root, text, warnings)? else { return Ok(settings) };
 
     let mut seen = HashSet::new();
-    let mut unknown = Vec::new();
     for property in &skills.properties {
         let key = property.name.as_str();
         if !seen.insert(key) {
@@ -131,9 +134,9 @@ fn read(text: &str, is_workspace: bool, warnings: &mut Vec<Finding>) -> Result<S
                 let message = format!("`skills.{key}` is not read from a workspace; set it in user settings");
                 warnings.push(warning(ProblemCode::IgnoredSetting, &property.name, message));
             }
-            DISABLED => settings.disabled = strings(property, "a string", |_| true)?,
-            ENABLED => settings.enabled = strings(property, "a string", |_| true)?,
-            DEFAULT_DISABLED => settings.default_disabled = strings(property, "a string", |_| true)?,
+            DISABLED => settings.disabled = entries(property, key, warnings)?,
+            ENABLED => settings.enabled = entries(property, key, warnings)?,
+            DEFAULT_DISABLED => settings.default_disabled = entries(property, key, warnings)?,
             ADDITIONAL_ROOTS => settings.additional_roots = Some(boolean(property)?),
             DIRECTORIES => {
                 let expected = "an absolute path or start with `~/`";
@@ -141,33 +144,51 @@ fn read(text: &str, is_workspace: bool, warnings: &mut Vec<Finding>) -> Result<S
             }
             FOLDERS => settings.folders = Some(strings(property, "a relative path with no `..`", is_folder)?),
             WATCH => settings.watch = Some(watch_mode(property)?),
-            _ => unknown.push(property),
+            _ => report(mistakes::unknown_key(property, skills), warnings)?,
         }
     }
-    warnings.extend(unknown.iter().take(MAX_UNKNOWN_KEYS).map(|property| unknown_key(property, &seen)));
     Ok(settings)
 }
 
-fn skills_object<'a>(root: &'a Value<'a>) -> Result<Option<&'a Object<'a>>, Finding> {
+fn skills_object<'a>(
+    root: &'a Value<'a>,
+    text: &str,
+    warnings: &mut Vec<Finding>,
+) -> Result<Option<&'a Object<'a>>, Finding> {
     let root = root.as_object().ok_or_else(|| unreadable(root, "settings must be a JSON object"))?;
     let mut skills = None;
     for property @ ObjectProp { name, value } in &root.properties {
-        if let Some(key) = name.as_str().strip_prefix("skills.") {
-            let message = format!(
-                "dotted keys such as {} are not read; write \"skills\": {{ {}: ... }}",
-                quoted(name.as_str()),
-                quoted(key)
-            );
-            return Err(unreadable(name, message));
-        }
         if name.as_str() == SKILLS {
             let object = value.as_object().ok_or_else(|| unreadable(value, "`skills` must be an object"))?;
             if skills.replace(object).is_some() {
                 return Err(duplicate(property));
             }
+        } else if let Some(mistake) = mistakes::top_level_key(property, root, text) {
+            report(mistake, warnings)?;
         }
     }
     Ok(skills)
+}
+
+/// Keeps a warning, and fails with an error.
+fn report(mistake: Finding, warnings: &mut Vec<Finding>) -> Result<(), Finding> {
+    if mistake.severity == Severity::Error {
+        return Err(mistake);
+    }
+    if warnings.len() < MAX_WARNINGS {
+        warnings.push(mistake);
+    }
+    Ok(())
+}
+
+/// A list of names, references and patterns, which belongs to the setting `key`.
+fn entries(property: &ObjectProp, key: &str, warnings: &mut Vec<Finding>) -> Result<Vec<String>, Finding> {
+    let entries = strings(property, "a string", |_| true)?;
+    let elements = property.value.as_array().into_iter().flat_map(|list| &list.elements);
+    for mistake in elements.filter_map(|element| mistakes::entry(element.as_string_lit()?, key)) {
+        report(mistake, warnings)?;
+    }
+    Ok(entries)
 }
 
 fn strings(property: &ObjectProp, expected: &str, accepts: fn(&str) -> bool) -> Result<Vec<String>, Finding> {
@@ -204,44 +225,8 @@ fn is_folder(entry: &str) -> bool {
     !entry.is_empty() && Path::new(entry).components().all(stays_inside)
 }
 
-fn unknown_key(property: &ObjectProp, present: &HashSet<&str>) -> Finding {
-    let key = property.name.as_str();
-    let message = format!("unknown setting {} under `skills`", quoted(key));
-    let mut finding = warning(ProblemCode::UnknownSetting, &property.name, message);
-    if let Some(near) = nearest_key(key) {
-        finding.message += &format!("; did you mean \"{near}\"?");
-        // Renaming to a key that is already there would make the file unreadable.
-        finding.fix = (!present.contains(near)).then(|| Fix {
-            title: format!("Rename to \"{near}\""),
-            span: finding.span.clone(),
-            replacement: format!("\"{near}\""),
-            automatic: false,
-        });
-    }
-    finding
-}
-
-fn nearest_key(key: &str) -> Option<&'static str> {
-    let key = clipped(key).to_lowercase();
-    KEYS.into_iter()
-        .map(|known| (strsim::osa_distance(&key, &known.to_lowercase()), known))
-        .filter(|(distance, known)| *distance <= known.len() / 3)
-        .min()
-        .map(|(_, known)| known)
-}
-
-/// A key from the file, short and escaped enough for a one-line message.
-fn quoted(key: &str) -> String {
-    format!("{:?}", clipped(key))
-}
-
-fn clipped(key: &str) -> &str {
-    &key[..key.floor_char_boundary(MAX_SHOWN_KEY_BYTES)]
-}
-
 fn duplicate(property: &ObjectProp) -> Finding {
-    let key = quoted(property.name.as_str());
-    unreadable(&property.name, format!("duplicate key {key}; merge the two so that neither is lost"))
+    unreadable(&property.name, "duplicate key; merge the two so that neither is lost")
 }
 
 fn wrong_type(property: &ObjectProp, expected: &str) -> Finding {
@@ -262,7 +247,7 @@ mod tests {
 
     /// Asserts that `text` is unreadable for `cause`, and that the finding points at `culprit`.
     #[track_caller]
-    fn assert_unreadable(text: &str, culprit: &str, cause: &str) {
+    pub(super) fn assert_unreadable(text: &str, culprit: &str, cause: &str) {
         let Parsed { settings, findings } = parse(text, false);
         assert_eq!(settings, None);
         let [finding] = &findings[..] else { panic!("{findings:?}") };
@@ -271,13 +256,19 @@ mod tests {
         assert!(finding.message.contains(cause), "{}", finding.message);
     }
 
-    fn under_skills(members: &str) -> String {
+    pub(super) fn under_skills(members: &str) -> String {
         format!(r#"{{"skills": {{{members}}}}}"#)
     }
 
     #[test]
     fn a_file_without_skills_is_no_settings() {
-        for text in ["", " \r\n", "// note\n/* more */", "{}", r#"{"a.b": 1, "a.b": 2, "skillset": 3}"#] {
+        for text in [
+            "",
+            " \r\n",
+            "// note\n/* more */",
+            "{}",
+            r#"{"a.b": 1, "a.b": 2, "hooks": {"disabled": ["a"]}}"#,
+        ] {
             assert_eq!(parse(text, false), Parsed { settings: Some(Default::default()), findings: vec![] });
         }
     }
@@ -350,14 +341,14 @@ mod tests {
         assert_eq!((typo.severity, typo.code), (Severity::Warning, ProblemCode::UnknownSetting));
         assert_eq!(typo.fix.as_ref().unwrap().replacement, r#""disabled""#);
         assert!(taken.message.ends_with(r#"did you mean "enabled"?"#) && taken.fix.is_none());
-        assert_eq!(far.message, r#"unknown setting "colour\n" under `skills`"#);
+        assert_eq!(far.message, "unknown setting under `skills`");
     }
 
     #[test]
     fn warnings_are_bounded_and_hide_no_later_setting() {
         let unknown: String = (0..100).map(|index| format!(r#""key{index}": 0,"#)).collect();
         let parsed = parse(&under_skills(&format!(r#"{unknown} "disabled": ["a"]"#)), false);
-        assert_eq!(parsed.findings.len(), MAX_UNKNOWN_KEYS);
+        assert_eq!(parsed.findings.len(), MAX_WARNINGS);
         assert_eq!(parsed.settings.unwrap().disabled, ["a"]);
     }
 

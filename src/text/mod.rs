@@ -5,6 +5,7 @@ pub mod listing;
 pub mod mentions;
 pub mod plain;
 pub mod search;
+pub mod spelling;
 pub mod utf16;
 pub mod wrapper;
 

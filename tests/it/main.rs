@@ -27,6 +27,7 @@ mod layouts;
 mod limits;
 mod lsp;
 mod mcp;
+mod meant_restrictions;
 mod model;
 mod prompt;
 mod protocol_manual;
