@@ -4,6 +4,7 @@ mod app_dirs;
 mod config_files;
 mod confined_dir;
 pub mod fault;
+pub mod git;
 mod lock;
 mod paths;
 mod read;

@@ -32,28 +32,90 @@ pub fn set_skills(text: &str, switches: &[(&str, Switch)]) -> Result<String, Syn
     let wanted: HashMap<_, _> = switches.iter().map(|&(entry, switch)| (name::key(entry), switch)).collect();
     let mut text = text.to_owned();
     for (key, switch) in [(DISABLED, Switch::Disabled), (ENABLED, Switch::Enabled)] {
-        let list = find_list(&text, key)?;
-        let entries = list.iter().flat_map(|list| &list.elements).filter_map(Value::as_string_lit);
-        let mut listed: HashSet<_> = entries.map(|entry| name::key(&entry.value)).collect();
-        let missing: Vec<_> = switches
-            .iter()
-            .filter(|(entry, _)| wanted[&name::key(entry)] == switch && listed.insert(name::key(entry)))
-            .map(|(entry, _)| serde_json::Value::from(entry.trim()).to_string())
-            .collect();
-
-        // Adding comes first, so that new entries copy the layout of those about to go.
-        if !missing.is_empty() {
-            text = match &list {
-                Some(list) => append(&text, list.range, list.elements.last().map(Ranged::range), &missing),
-                None => add_setting(&text, key, &format!("[{}]", missing.join(", ")))?,
-            };
+        let mut edit = ListEdit::default();
+        for (entry, _) in switches {
+            match wanted[&name::key(entry)] == switch {
+                true => edit.add(entry),
+                false => edit.remove(entry),
+            }
         }
-        if let Some(list) = find_list(&text, key)? {
-            let is_unwanted = |entry: &str| wanted.get(&name::key(entry)).is_some_and(|&to| to != switch);
-            text = remove_entries(&text, &list, is_unwanted);
-        }
+        text = edit_list(&text, &[key], &edit)?;
     }
     Ok(text)
+}
+
+/// The entries to put into one list and to take out of it. Entries compare as names do.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct ListEdit {
+    added: Vec<String>,
+    /// In the form of [`name::key`].
+    removed: HashSet<String>,
+}
+
+impl ListEdit {
+    pub fn add(&mut self, entry: &str) {
+        self.added.push(entry.trim().to_owned());
+    }
+
+    pub fn remove(&mut self, entry: &str) {
+        self.removed.insert(name::key(entry).into_owned());
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.added.is_empty() && self.removed.is_empty()
+    }
+
+    pub fn apply(&self, list: &mut Vec<String>) {
+        let missing = self.missing_from(list.iter().map(String::as_str));
+        list.extend(missing.into_iter().cloned());
+        list.retain(|entry| !self.removes(entry));
+    }
+
+    fn missing_from<'a>(&self, entries: impl Iterator<Item = &'a str>) -> Vec<&String> {
+        let mut listed: HashSet<_> = entries.map(|entry| name::key(entry).into_owned()).collect();
+        self.added.iter().filter(|entry| listed.insert(name::key(entry).into_owned())).collect()
+    }
+
+    fn removes(&self, entry: &str) -> bool {
+        self.removed.contains(name::key(entry).as_ref())
+    }
+}
+
+/// `text` with `edit` made to the list that `keys` lead to below `skills`.
+pub fn edit_list(text: &str, keys: &[&str], edit: &ListEdit) -> Result<String, SyntaxError> {
+    let path = [&[SKILLS], keys].concat();
+    let list = find_list(text, &path)?;
+    let entries = list.iter().flat_map(|list| &list.elements).filter_map(Value::as_string_lit);
+    let missing = edit.missing_from(entries.map(|entry| entry.value.as_ref()));
+    let missing: Vec<_> = missing.into_iter().map(|entry| json_string(entry)).collect();
+
+    // Adding comes first, so that new entries copy the layout of those about to go.
+    let text = match &list {
+        _ if missing.is_empty() => text.to_owned(),
+        Some(list) => append(text, list.range, list.elements.last().map(Ranged::range), &missing),
+        None => add_value(text, &path, &format!("[{}]", missing.join(", ")))?,
+    };
+    let Some(list) = find_list(&text, &path)? else { return Ok(text) };
+    let goes = |element: &Value| element.as_string_lit().is_some_and(|entry| edit.removes(&entry.value));
+    let elements: Vec<_> = list.elements.iter().map(|element| (element.range(), goes(element))).collect();
+    Ok(remove_items(&text, &elements))
+}
+
+/// `text` with a list, perhaps empty, where `keys` lead below `skills`.
+pub fn ensure_list(text: &str, keys: &[&str]) -> Result<String, SyntaxError> {
+    let path = [&[SKILLS], keys].concat();
+    match find_list(text, &path)? {
+        Some(_) => Ok(text.to_owned()),
+        None => add_value(text, &path, "[]"),
+    }
+}
+
+/// `text` without `key` in the object `parent` of `skills`.
+pub fn remove_key(text: &str, parent: &str, key: &str) -> Result<String, SyntaxError> {
+    let Some(object) = find(text, &[SKILLS, parent])? else { return Ok(text.to_owned()) };
+    let properties = into_object(object)?.properties;
+    let properties: Vec<_> = properties.iter().map(|it| (it.range(), it.name.as_str() == key)).collect();
+    Ok(remove_items(text, &properties))
 }
 
 /// `text` with `skills.additionalRoots` set. Absent already means `true`.
@@ -61,7 +123,7 @@ pub fn set_additional_roots(text: &str, enabled: bool) -> Result<String, SyntaxE
     match find(text, &[SKILLS, ADDITIONAL_ROOTS])? {
         Some(value) => Ok(format!("{}{enabled}{}", &text[..value.start()], &text[value.end()..])),
         None if enabled => Ok(text.to_owned()),
-        None => add_setting(text, ADDITIONAL_ROOTS, "false"),
+        None => add_value(text, &[SKILLS, ADDITIONAL_ROOTS], "false"),
     }
 }
 
@@ -74,8 +136,8 @@ fn find<'a>(text: &'a str, path: &[&str]) -> Result<Option<Value<'a>>, SyntaxErr
     Ok(found)
 }
 
-fn find_list<'a>(text: &'a str, key: &str) -> Result<Option<Array<'a>>, SyntaxError> {
-    match find(text, &[SKILLS, key])? {
+fn find_list<'a>(text: &'a str, path: &[&str]) -> Result<Option<Array<'a>>, SyntaxError> {
+    match find(text, path)? {
         Some(Value::Array(list)) => Ok(Some(list)),
         Some(other) => Err(SyntaxError { message: "expected a list".into(), offset: other.start() }),
         None => Ok(None),
@@ -89,23 +151,27 @@ fn into_object(value: Value<'_>) -> Result<Object<'_>, SyntaxError> {
     }
 }
 
-/// Adds `key` under `skills`, first making the root object and `skills` where they are missing.
-fn add_setting(text: &str, key: &str, json: &str) -> Result<String, SyntaxError> {
-    let Some(root) = syntax_tree(text)? else {
+fn json_string(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
+}
+
+/// Adds the value at `path`, first making the objects on the way where they are missing.
+fn add_value(text: &str, path: &[&str], json: &str) -> Result<String, SyntaxError> {
+    let Some((key, parents)) = path.split_last() else {
         let newline = newline(text);
         let gap = if text.is_empty() || text.ends_with(BREAKS) { "" } else { newline };
-        return add_setting(&format!("{text}{gap}{{}}{newline}"), key, json);
+        return Ok(format!("{text}{gap}{json}{newline}"));
     };
-    let mut root = into_object(root)?;
+    let (Some(root), Some(parent)) = (find(text, &[])?, find(text, parents)?) else {
+        return add_value(&add_value(text, parents, "{}")?, path, json);
+    };
+    let root = into_object(root)?;
     let is_one_line = !root.properties.is_empty() && !root.text(text).contains(BREAKS);
-    match root.take(SKILLS) {
-        Some(skills) => Ok(add_property(text, &into_object(skills.value)?, key, json, is_one_line)),
-        None => add_setting(&add_property(text, &root, SKILLS, "{}", is_one_line), key, json),
-    }
+    Ok(add_property(text, &into_object(parent)?, key, json, is_one_line))
 }
 
 fn add_property(text: &str, object: &Object, key: &str, json: &str, is_one_line: bool) -> String {
-    let property = [format!("\"{key}\": {json}")];
+    let property = [format!("{}: {json}", json_string(key))];
     let last = object.properties.last().map(Ranged::range);
     if is_one_line || last.is_some() || object.text(text).contains(BREAKS) {
         return append(text, object.range, last, &property);
@@ -141,17 +207,17 @@ fn append(text: &str, container: Range, last: Option<Range>, items: &[String]) -
     edited + &addition + &text[end..]
 }
 
-/// Cuts entries and their commas out of `list` in one pass, leaving every comment.
-fn remove_entries(text: &str, list: &Array, is_unwanted: impl Fn(&str) -> bool) -> String {
-    let goes = |element: &Value| element.as_string_lit().is_some_and(|entry| is_unwanted(&entry.value));
-    let has_trailing_comma = list.elements.last().is_some_and(|last| comma_after(text, last.end()).is_some());
-    let last_kept = list.elements.iter().rposition(|element| !goes(element));
+/// Cuts items of one list or object, and their commas, in one pass that leaves the comments between
+/// them. Each item is its range and whether it goes.
+fn remove_items(text: &str, items: &[(Range, bool)]) -> String {
+    let has_trailing_comma = items.last().is_some_and(|(last, _)| comma_after(text, last.end).is_some());
+    let last_kept = items.iter().rposition(|(_, goes)| !goes);
 
     let mut cutter = Cutter { text, kept: String::with_capacity(text.len()), position: 0 };
-    for (index, element) in list.elements.iter().enumerate() {
-        let comma = comma_after(text, element.end());
-        if goes(element) {
-            cutter.cut_with_space(element.range());
+    for (index, &(range, goes)) in items.iter().enumerate() {
+        let comma = comma_after(text, range.end);
+        if goes {
+            cutter.cut_with_space(range);
             if let Some(comma) = comma {
                 cutter.cut_with_space(comma);
             }
@@ -184,7 +250,7 @@ impl Cutter<'_> {
             if self.kept.ends_with(BREAKS) {
                 rest = rest.strip_prefix("\r\n").unwrap_or(&rest[1..]);
             }
-        } else if rest.starts_with(']') && !self.kept.trim_end_matches(BLANKS).ends_with(BREAKS) {
+        } else if rest.starts_with([']', '}']) && !self.kept.trim_end_matches(BLANKS).ends_with(BREAKS) {
             self.kept.truncate(self.kept.trim_end_matches(BLANKS).len());
             rest = &self.text[range.end..];
         }
@@ -279,6 +345,17 @@ mod tests {
         assert_list_edit(r#"[ "a", "b", "\u0062" ]"#, &remove, r#"[ "a" ]"#);
         assert_list_edit("[\n  \"b\",\n  \"a\",\n  \"b\"\n]", &remove, "[\n  \"a\"\n]");
         assert_list_edit("[\n  \"a\", // one\n  \"b\" // two\n]", &remove, "[\n  \"a\" // one\n  // two\n]");
+    }
+
+    #[test]
+    fn a_nested_list_is_made_and_removed_beside_its_neighbours() {
+        let mut edit = ListEdit::default();
+        edit.add("a");
+        let one = edit_list("", &["profiles", "q\""], &edit).unwrap();
+        assert_eq!(one, "{\n  \"skills\": {\n    \"profiles\": {\n      \"q\\\"\": [\"a\"]\n    }\n  }\n}\n");
+        let two = ensure_list(&one, &["profiles", "none"]).unwrap();
+        assert_eq!(two, one.replace("]", "],\n      \"none\": []"));
+        assert_eq!(remove_key(&two, "profiles", "none").unwrap(), one);
     }
 
     #[test]

@@ -1,17 +1,21 @@
-//! `state.json`: each workspace's roots, the installed extensions, and their overrides.
+//! `state.json`: the installed extensions, and what the user chose in each workspace.
 
 mod extensions;
 mod file;
+mod identity;
 pub mod import;
 mod manifest;
 mod marketplace;
+mod personal;
 mod pi_package;
 mod roots;
 mod state;
 
 pub use self::extensions::{ExtensionChoices, StoredExtension};
 pub use self::file::StateFile;
+pub use self::identity::StoredWorkspace;
 pub use self::manifest::{Manifest, ManifestRules, SkillsField, inner_path};
 pub use self::marketplace::{Marketplace, MarketplaceEntry, PluginSource};
+pub use self::personal::Personal;
 pub use self::roots::{RootEdit, RootRow, StoredRoot};
 pub use self::state::State;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{ExtensionChoices, StoredExtension};
+use super::{ExtensionChoices, Personal, StoredExtension};
 
 pub(super) const FORMAT_VERSION: u64 = 1;
 
@@ -22,6 +22,7 @@ pub struct State {
     unknown: Map<String, Value>,
 }
 
+/// The user's choices for one workspace. All of them follow it into worktrees and through moves.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Workspace {
     /// Untyped, so that a malformed row is kept as it is and harms no other.
@@ -30,8 +31,16 @@ pub(super) struct Workspace {
     /// By extension id.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub extensions: BTreeMap<String, ExtensionChoices>,
+    #[serde(default, skip_serializing_if = "Personal::is_empty")]
+    pub skills: Personal,
+    /// The text of the mark in the repository's git folder.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mark: Option<String>,
+    /// Set in a worktree or a copy that has made choices of its own, so that the entry stays when it is empty.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub detached: bool,
     #[serde(flatten)]
-    unknown: Map<String, Value>,
+    pub unknown: Map<String, Value>,
 }
 
 impl Default for State {
@@ -54,8 +63,19 @@ impl State {
     /// Drops the entries that say nothing, so that an edit without effect leaves an equal state.
     pub fn prune(&mut self) {
         self.workspaces.retain(|_, workspace| {
-            workspace.extensions.retain(|_, choices| *choices != ExtensionChoices::default());
-            *workspace != Workspace::default()
+            workspace.prune();
+            *workspace != Workspace { mark: workspace.mark.clone(), ..Workspace::default() }
         });
+    }
+
+    pub(super) fn pruned(mut self) -> Self {
+        self.prune();
+        self
+    }
+}
+
+impl Workspace {
+    pub fn prune(&mut self) {
+        self.extensions.retain(|_, choices| *choices != ExtensionChoices::default());
     }
 }
