@@ -12,7 +12,7 @@ use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 
 use super::changes::Changes;
-use super::input::Hangup;
+use super::transport::EndOfInput;
 use super::{prompts, skills, tools};
 use crate::engine::Engine;
 
@@ -23,11 +23,13 @@ type Context = RequestContext<RoleServer>;
 type Paging = Option<PaginatedRequestParams>;
 type Reply<T> = Result<T, ErrorData>;
 
+/// The MCP server, whose methods rmcp calls.
 pub struct Handler {
     pub engine: Arc<Engine>,
+    /// The most characters that the model's listing may take.
     pub budget: usize,
     pub changes: Changes,
-    pub hangup: Hangup,
+    pub end_of_input: EndOfInput,
 }
 
 impl Handler {
@@ -97,7 +99,7 @@ impl ServerHandler for Handler {
         self.run(move |engine| skills::read(engine, &request.uri)).await.map(Into::into)
     }
 
-    /// A client that shook hands hears of every list.
+    /// A client that sent `initialize` is told of changes to every list.
     async fn on_initialized(&self, context: NotificationContext<RoleServer>) {
         let mut changes = self.changes.clone();
         tokio::spawn(async move {
@@ -125,7 +127,7 @@ impl ServerHandler for Handler {
                 // The sink refuses the lists that were not asked for.
                 Some(notification) = changes.next() => drop(context.sink().send(notification).await),
                 () = context.cancelled() => return Ok(()),
-                () = self.hangup.wait() => return Ok(()),
+                () = self.end_of_input.wait() => return Ok(()),
             }
         }
     }

@@ -6,12 +6,12 @@
 mod address;
 mod changes;
 mod handler;
-mod input;
 mod media;
 mod page;
 mod prompts;
 mod skills;
 mod tools;
+mod transport;
 
 use std::io;
 use std::path::Path;
@@ -26,6 +26,7 @@ use serde_json::{Value, json};
 
 use self::changes::Changes;
 use self::handler::Handler;
+use self::transport::BoundedStdio;
 use crate::engine::Engine;
 use crate::model::error::{Error, ErrorCode, Result};
 use crate::model::skill::Caller;
@@ -44,8 +45,8 @@ pub fn serve(engine: Arc<Engine>, cwd: &Path, trusted: bool, budget: usize) -> i
     engine.follow_changes();
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
     let outcome = runtime.block_on(async {
-        let (input, hangup) = input::stdin();
-        match (Handler { engine, budget, changes, hangup }).serve((input, tokio::io::stdout())).await {
+        let (transport, end_of_input) = BoundedStdio::new();
+        match (Handler { engine, budget, changes, end_of_input }).serve(transport).await {
             Ok(service) => service.waiting().await.map(drop).map_err(io::Error::other),
             // A client may ask `server/discover` of one process, and then start another.
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
@@ -57,7 +58,7 @@ pub fn serve(engine: Arc<Engine>, cwd: &Path, trusted: bool, budget: usize) -> i
     outcome.map(|()| ExitCode::SUCCESS)
 }
 
-/// The arguments of a tool or a prompt.
+/// Reads the arguments of a tool or a prompt.
 fn parse_arguments<T: DeserializeOwned>(arguments: Option<JsonObject>) -> Result<T> {
     serde_path_to_error::deserialize(Value::Object(arguments.unwrap_or_default()))
         .map_err(|error| ErrorCode::InvalidParams.because(error.to_string()))

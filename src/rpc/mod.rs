@@ -1,143 +1,58 @@
-//! The one table of sidecar methods.
+//! The sidecar's methods, one to a line. [`Scheduling`] says which kind to give a new one.
 
-mod list_encoder;
-mod reply;
+mod table;
 
-use std::collections::HashSet;
-use std::sync::Arc;
-
-use jsonrpsee::MethodResponse;
-use jsonrpsee::core::server::{Extensions, MethodCallback, RpcModule};
-use jsonrpsee::types::error::METHOD_NOT_FOUND_CODE;
-use jsonrpsee::types::{ErrorObjectOwned, Id, Params};
-use serde::de::DeserializeOwned;
-
-use self::list_encoder::ListEncoder;
-pub use self::reply::Reply;
+use self::table::Scheduling::{Background, Inline, Session, Write};
+pub use self::table::{Handler, MethodTable, Scheduling};
 use crate::engine::Engine;
-use crate::model::error::{Error, ErrorCode, Result};
-use crate::protocol::{self, Method};
+use crate::protocol;
 
-pub struct MethodTable {
-    module: RpcModule<Engine>,
-    engine: Arc<Engine>,
-    writers: HashSet<&'static str>,
+/// The table that `skillcar serve` and `skillcar call` both answer from.
+pub fn methods() -> MethodTable {
+    let mut table = MethodTable::default();
+    table.add::<protocol::ServerStatus>(Background, Engine::status);
+    table.add::<protocol::SessionOpen>(Session, Engine::open_session);
+    table.add::<protocol::SessionUpdate>(Session, Engine::update_session);
+    table.add::<protocol::SessionClose>(Session, Engine::close_session);
+
+    table.add::<protocol::CatalogList>(Background, Engine::list);
+    table.add::<protocol::CatalogComplete>(Inline, Engine::complete);
+    table.add::<protocol::CatalogPrompt>(Background, Engine::prompt);
+    table.add::<protocol::CatalogSearch>(Background, Engine::search);
+    table.add::<protocol::CatalogExplain>(Background, Engine::explain);
+
+    table.add::<protocol::InvocationResolve>(Background, Engine::resolve);
+    table.add::<protocol::InvocationLoad>(Background, Engine::load);
+    table.add::<protocol::InvocationVerify>(Background, Engine::verify);
+
+    table.add::<protocol::RootList>(Background, Engine::list_roots);
+    table.add::<protocol::RootAdd>(Write, Engine::add_root);
+    table.add::<protocol::RootUpdate>(Write, Engine::update_root);
+    table.add::<protocol::RootMove>(Write, Engine::move_root);
+    table.add::<protocol::RootRemove>(Write, Engine::remove_root);
+
+    table.add::<protocol::ExtensionList>(Background, Engine::list_extensions);
+    table.add::<protocol::ExtensionAdd>(Write, Engine::add_extension);
+    table.add::<protocol::ExtensionUpdate>(Write, Engine::update_extension);
+    table.add::<protocol::ExtensionRemove>(Write, Engine::remove_extension);
+    table.add::<protocol::ExtensionSetActivation>(Write, Engine::set_activation);
+    table.add::<protocol::ExtensionGetState>(Background, Engine::extension_state);
+    table.add_shared::<protocol::ExtensionSetState>(Write, Engine::set_extension_state);
+    table.add::<protocol::ExtensionClearState>(Write, Engine::clear_extension_state);
+    table.add::<protocol::OperationGet>(Inline, Engine::operation);
+
+    table.add::<protocol::SettingsSetSkills>(Write, Engine::set_skills);
+    table.add::<protocol::SettingsSetAdditionalRoots>(Write, Engine::set_additional_roots);
+    table
 }
 
-impl MethodTable {
-    pub fn new(engine: Arc<Engine>) -> Self {
-        let mut table = Self { module: RpcModule::from_arc(engine.clone()), engine, writers: HashSet::new() };
-        table.reader::<protocol::ServerStatus>(Engine::status);
-        table.reader::<protocol::SessionOpen>(Engine::open_session);
-        table.reader::<protocol::SessionUpdate>(Engine::update_session);
-        table.reader::<protocol::SessionClose>(Engine::close_session);
-
-        table.register_list();
-        table.reader::<protocol::CatalogComplete>(Engine::complete);
-        table.reader::<protocol::CatalogPrompt>(Engine::prompt);
-        table.reader::<protocol::CatalogSearch>(Engine::search);
-        table.reader::<protocol::CatalogExplain>(Engine::explain);
-
-        table.reader::<protocol::InvocationResolve>(Engine::resolve);
-        table.reader::<protocol::InvocationLoad>(Engine::load);
-        table.reader::<protocol::InvocationVerify>(Engine::verify);
-
-        table.reader::<protocol::RootList>(Engine::list_roots);
-        table.writer::<protocol::RootAdd>(Engine::add_root);
-        table.writer::<protocol::RootUpdate>(Engine::update_root);
-        table.writer::<protocol::RootMove>(Engine::move_root);
-        table.writer::<protocol::RootRemove>(Engine::remove_root);
-
-        table.reader::<protocol::ExtensionList>(Engine::list_extensions);
-        table.writer::<protocol::ExtensionAdd>(Engine::add_extension);
-        table.writer::<protocol::ExtensionUpdate>(Engine::update_extension);
-        table.writer::<protocol::ExtensionRemove>(Engine::remove_extension);
-        table.writer::<protocol::ExtensionSetActivation>(Engine::set_activation);
-        table.reader::<protocol::ExtensionGetState>(Engine::extension_state);
-        let shared = table.engine.clone();
-        table.writer::<protocol::ExtensionSetState>(move |_, params| shared.set_extension_state(params));
-        table.writer::<protocol::ExtensionClearState>(Engine::clear_extension_state);
-        table.reader::<protocol::OperationGet>(Engine::operation);
-
-        table.writer::<protocol::SettingsSetSkills>(Engine::set_skills);
-        table.writer::<protocol::SettingsSetAdditionalRoots>(Engine::set_additional_roots);
-        table
-    }
-
-    pub fn has(&self, method: &str) -> bool {
-        self.module.method(method).is_some()
-    }
-
-    /// Whether the method may wait for the lock that other processes share.
-    pub fn writes(&self, method: &str) -> bool {
-        self.writers.contains(method)
-    }
-
-    /// `params` is JSON text.
-    pub fn call(&self, method: &str, params: Option<&str>) -> Reply {
-        let _ = crate::disk::fault::point("request");
-        match self.module.method(method) {
-            Some(MethodCallback::Sync(handler)) => {
-                handler(Id::Null, Params::new(params), usize::MAX, Extensions::new()).into()
-            }
-            _ => Reply::error(METHOD_NOT_FOUND_CODE, format!("there is no method {method}")),
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_method_of_the_protocol_has_a_handler() {
+        let table = super::methods();
+        for method in crate::protocol::METHOD_NAMES {
+            assert!(table.get(method).is_some(), "{method}");
         }
-    }
-
-    fn register_list(&mut self) {
-        let (engine, encoder) = (self.engine.clone(), ListEncoder::default());
-        let call =
-            move |id: Id<'_>, params: Params<'_>, _, mut extensions: Extensions| match parse(params.as_str())
-                .and_then(|params| engine.list(params))
-            {
-                Ok(list) => {
-                    extensions.insert(encoder.encode(list));
-                    MethodResponse::notification().with_extensions(extensions)
-                }
-                Err(error) => MethodResponse::error(id, ErrorObjectOwned::from(error)),
-            };
-        let callback = MethodCallback::Sync(Arc::new(call));
-        self.module.verify_and_insert(protocol::CatalogList::NAME, callback).expect("it is registered once");
-    }
-
-    fn reader<M: Method>(
-        &mut self,
-        handler: impl Fn(&Engine, M::Params) -> Result<M::Result> + Send + Sync + 'static,
-    ) {
-        let call = move |params: Params<'_>, engine: &Engine, _: &Extensions| {
-            parse(params.as_str()).and_then(|params| handler(engine, params)).map_err(ErrorObjectOwned::from)
-        };
-        self.module.register_method(M::NAME, call).expect("each method is registered once");
-    }
-
-    fn writer<M: Method>(
-        &mut self,
-        handler: impl Fn(&Engine, M::Params) -> Result<M::Result> + Send + Sync + 'static,
-    ) {
-        self.writers.insert(M::NAME);
-        self.reader::<M>(handler);
-    }
-}
-
-/// The error names the field.
-fn parse<P: DeserializeOwned>(params: Option<&str>) -> Result<P> {
-    let json = params.filter(|json| *json != "null").unwrap_or("{}");
-    if !json.starts_with('{') {
-        return Err(ErrorCode::InvalidParams.because("params: give an object"));
-    }
-    serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(json)).map_err(|error| {
-        let field = error.path().to_string();
-        let code = if field.starts_with("update.") {
-            ErrorCode::InvalidSkillStates
-        } else {
-            ErrorCode::InvalidParams
-        };
-        code.because(format!("{}: {}", if field == "." { "params" } else { &field }, error.inner()))
-    })
-}
-
-impl From<Error> for ErrorObjectOwned {
-    fn from(error: Error) -> Self {
-        Self::owned(protocol::error_number(error.code), error.message.clone(), Some(error))
     }
 }

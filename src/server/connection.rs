@@ -2,35 +2,33 @@
 
 use std::io::BufRead;
 use std::ops::ControlFlow;
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::pin::Pin;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use futures_util::{Sink, SinkExt, StreamExt};
-use jsonrpsee::types::error::{
-    INTERNAL_ERROR_CODE, INVALID_PARAMS_CODE, INVALID_REQUEST_CODE, METHOD_NOT_FOUND_CODE, PARSE_ERROR_CODE,
-};
+use jsonrpsee::types::error::{INVALID_PARAMS_CODE, INVALID_REQUEST_CODE, PARSE_ERROR_CODE};
 use serde::Deserialize;
+use serde_json::value::to_raw_value;
 use serde_json::{Value, json};
 use tokio::runtime::Handle;
-use tower_lsp::jsonrpc::{Id, Request, Response};
-use tower_lsp::{ExitedError, LspService};
-use tower_service::Service;
 
-use super::framing::{self, MAX_INCOMING_BYTES};
-use super::lanes::Lanes;
-use super::message::{self, Call, Incoming};
+use super::framing::{self, FrameError, MAX_INCOMING_BYTES};
+use super::language_service::LanguageService;
+use super::message::{self, Call, Incoming, Oversized};
 use super::outbox::Outbox;
 use super::platform;
+use super::response::Response;
+use super::session_queues::{Request, SessionQueues};
 use crate::engine::Engine;
-use crate::lsp::{self, Backend};
-use crate::protocol::CATALOG_CHANGED;
-use crate::rpc::{MethodTable, Reply};
+use crate::lsp;
+use crate::model::error::ErrorCode;
+use crate::protocol::{Method, SessionOpen};
+use crate::rpc::{self, MethodTable};
 
 const NOT_INITIALIZED_CODE: i32 = -32002;
-const CANCELLED_CODE: i32 = -32800;
+/// A longer `Content-Length` is taken for lost framing, and not for a message to skip.
+const MAX_SKIPPED_BYTES: usize = 1 << 30;
 
+/// Where the connection stands in LSP's lifecycle.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Phase {
     New,
@@ -38,59 +36,40 @@ enum Phase {
     ShutDown,
 }
 
+/// The server's side of the conversation with one client.
 pub(super) struct Connection {
     engine: Arc<Engine>,
-    table: Arc<MethodTable>,
-    lanes: Arc<Lanes>,
+    methods: MethodTable,
+    queues: Arc<SessionQueues>,
+    language_service: LanguageService,
     outbox: Arc<Outbox>,
-    runtime: Handle,
-    editor: LspService<Backend>,
-    editor_responses: Pin<Box<dyn Sink<Response, Error = ExitedError>>>,
     phase: Phase,
-    default_session: String,
 }
 
 impl Connection {
     pub fn new(engine: Arc<Engine>, outbox: Arc<Outbox>, runtime: Handle) -> Self {
-        let notices = outbox.clone();
-        engine.on_change(move |it| {
-            notices.send(&json!({"jsonrpc": "2.0", "method": CATALOG_CHANGED, "params": it}))
-        });
-
-        let (editor, socket) =
-            LspService::new(|client| Backend::new(engine.clone(), client, runtime.clone()));
-        let (editor_requests, editor_responses) = socket.split();
-        let requests = outbox.clone();
-        runtime.spawn(editor_requests.for_each(move |request| {
-            requests.send(&request);
-            std::future::ready(())
-        }));
-
-        let table = Arc::new(MethodTable::new(engine.clone()));
-        let (methods, replies) = (table.clone(), outbox.clone());
-        let lanes = Lanes::new(runtime.clone(), move |call| {
-            let reply = catch_unwind(AssertUnwindSafe(|| methods.call(&call.method, call.params())));
-            if let Some(id) = &call.id {
-                replies.reply(id, reply.unwrap_or_else(|_| panicked(&call.method)));
-            }
-        });
-        let editor_responses = Box::pin(editor_responses);
-        let (phase, default_session) = (Phase::New, String::new());
-        Self { engine, table, lanes, outbox, runtime, editor, editor_responses, phase, default_session }
+        let listener = outbox.clone();
+        engine.on_change(move |change| listener.announce(change));
+        Self {
+            methods: rpc::methods(),
+            queues: SessionQueues::new(engine.clone(), outbox.clone(), runtime.clone()),
+            language_service: LanguageService::new(engine.clone(), outbox.clone(), runtime),
+            engine,
+            outbox,
+            phase: Phase::New,
+        }
     }
 
+    /// Serves `input` until `exit`, its end or lost framing, and then finishes what was asked.
     pub fn run(mut self, mut input: impl BufRead) -> ExitCode {
         let status = loop {
-            match framing::read_frame(&mut input, MAX_INCOMING_BYTES) {
-                Ok(Some(body)) => {
-                    if let ControlFlow::Break(status) = self.receive(body) {
-                        break status;
-                    }
-                }
-                Ok(None) => break ExitCode::SUCCESS,
+            self.outbox.wait_for_room();
+            match self.receive(&mut input) {
+                Ok(ControlFlow::Continue(())) => {}
+                Ok(ControlFlow::Break(status)) => break status,
                 Err(error) => {
                     tracing::error!("{error}");
-                    self.outbox.reply(&Value::Null, Reply::error(PARSE_ERROR_CODE, error.to_string()));
+                    self.outbox.send(&Response::error(Value::Null, PARSE_ERROR_CODE, error.to_string()));
                     break ExitCode::FAILURE;
                 }
             }
@@ -99,22 +78,26 @@ impl Connection {
         status
     }
 
-    fn finish_work(&self) {
-        self.lanes.wait_until_idle();
+    fn finish_work(&mut self) {
+        self.queues.wait_until_idle();
         self.engine.finish_operations();
+        self.language_service.wait_until_idle();
     }
 
-    fn receive(&mut self, body: Vec<u8>) -> ControlFlow<ExitCode> {
-        match message::parse(&body) {
-            Ok(Incoming::Call(call)) => return self.route(call),
-            Ok(Incoming::Response) => {
-                if let Ok(response) = serde_json::from_slice(&body) {
-                    let _ = self.runtime.block_on(self.editor_responses.send(response));
-                }
+    fn receive(&mut self, input: &mut impl BufRead) -> Result<ControlFlow<ExitCode>, FrameError> {
+        match framing::read_frame(input, MAX_INCOMING_BYTES) {
+            Ok(Some(body)) => match message::parse(&body) {
+                Ok(Incoming::Call(call)) => return Ok(self.route(call)),
+                Ok(Incoming::Response) => self.language_service.receive_response(&body),
+                Err(refusal) => self.outbox.send(&refusal),
+            },
+            Ok(None) => return Ok(ControlFlow::Break(ExitCode::SUCCESS)),
+            Err(error @ FrameError::TooLong { length, .. }) if length <= MAX_SKIPPED_BYTES => {
+                self.refuse_oversized(Oversized::skip(input, length)?, &error.to_string());
             }
-            Err((id, error)) => self.outbox.reply(&id, error),
+            Err(error) => return Err(error),
         }
-        ControlFlow::Continue(())
+        Ok(ControlFlow::Continue(()))
     }
 
     fn route(&mut self, call: Call) -> ControlFlow<ExitCode> {
@@ -123,94 +106,85 @@ impl Connection {
             ("exit", Phase::ShutDown) => return ControlFlow::Break(ExitCode::SUCCESS),
             ("exit", _) => return ControlFlow::Break(ExitCode::FAILURE),
             ("initialize", Phase::New) => self.initialize(&call),
-            (_, Phase::New) => self.refuse(&call, NOT_INITIALIZED_CODE, "send initialize first"),
-            (_, Phase::ShutDown) => self.refuse(&call, INVALID_REQUEST_CODE, "only exit may follow shutdown"),
+            (_, Phase::New) => self.refuse(call, NOT_INITIALIZED_CODE, "send initialize first"),
+            (_, Phase::ShutDown) => self.refuse(call, INVALID_REQUEST_CODE, "only exit may follow shutdown"),
             ("shutdown", _) => {
                 self.finish_work();
                 self.phase = Phase::ShutDown;
-                self.ask_editor(&Call { params: None, ..call });
+                self.language_service.call(&Call { params: None, ..call });
             }
             ("$/cancelRequest", _) => self.cancel(&call),
-            // A command writes, so it must not run on this thread as other LSP requests do.
+            // A command stands for a sidecar method that writes, so it joins its session's queue.
             ("workspace/executeCommand", _) => match lsp::command_call(call.params()) {
                 Ok((method, params)) => return self.route(Call { method, params: Some(params), ..call }),
-                Err(error) => self.refuse(&call, INVALID_PARAMS_CODE, &error.message),
+                Err(error) => self.refuse(call, INVALID_PARAMS_CODE, &error.message),
             },
-            (method, _) if self.table.has(method) => {
-                #[derive(Deserialize)]
-                struct Addressed {
-                    session: String,
-                }
-                let session = |call: &Call| {
-                    call.peek().map_or(self.default_session.clone(), |it: Addressed| it.session)
-                };
-                let writes = self.table.writes(method);
-                self.lanes.submit(call, writes, session);
-            }
-            _ => drop(self.ask_editor(&call)),
+            (method, _) => match self.methods.get(method).cloned() {
+                Some(handler) => self.queues.submit(self.queue_name(&call), Request { call, handler }),
+                None => drop(self.language_service.call(&call)),
+            },
         }
         ControlFlow::Continue(())
+    }
+
+    /// The name of the queue that `call` joins, which is the id of its session.
+    fn queue_name(&self, call: &Call) -> String {
+        #[derive(Deserialize)]
+        struct Params {
+            session: String,
+        }
+        // A session that is being opened has no id yet, and must not hold up the default one.
+        if call.method == SessionOpen::NAME {
+            return call.params().unwrap_or_default().to_owned();
+        }
+        let named = call.peek().map(|params: Params| params.session);
+        named.or_else(|| self.engine.default_session()).unwrap_or_default()
     }
 
     fn initialize(&mut self, call: &Call) {
         #[derive(Deserialize)]
         #[serde(rename_all = "camelCase")]
-        struct Spawner {
+        struct Params {
             process_id: i32,
         }
-        if self.ask_editor(call) {
+        if self.language_service.call(call) {
             self.phase = Phase::Running;
-            self.default_session = self.engine.default_session().unwrap_or_default();
             self.engine.follow_changes();
-            call.peek().inspect(|it: &Spawner| platform::exit_with_process(it.process_id));
+            if let Some(Params { process_id }) = call.peek() {
+                platform::exit_with_process(process_id);
+            }
         }
     }
 
-    fn cancel(&self, call: &Call) {
+    fn cancel(&mut self, call: &Call) {
         #[derive(Deserialize)]
-        struct Cancelled {
+        struct Params {
             id: Value,
         }
-        if let Some(Cancelled { id }) = call.peek().filter(|it: &Cancelled| self.lanes.withdraw(&it.id)) {
-            self.outbox.reply(&id, Reply::error(CANCELLED_CODE, "cancelled before it began"));
+        if let Some(Params { id }) = call.peek() {
+            self.queues.cancel(&id);
+        }
+        self.language_service.call(call);
+    }
+
+    fn refuse(&self, call: Call, code: i32, message: &str) {
+        if let Some(id) = call.id {
+            self.outbox.send(&Response::error(id, code, message));
         }
     }
 
-    fn refuse(&self, call: &Call, code: i32, message: &str) {
-        if let Some(id) = &call.id {
-            self.outbox.reply(id, Reply::error(code, message));
+    /// Answers a request with an error. A notification cannot be answered, so it is logged.
+    fn refuse_oversized(&mut self, message: Oversized, cause: &str) {
+        if message.method.is_none() || message.id.is_some() {
+            let error = ErrorCode::LimitExceeded.because(cause);
+            return self.outbox.send(&Response::new(message.id.unwrap_or_default(), Err(error)));
         }
-    }
-
-    /// Hands a standard LSP message to the language server. Returns whether it gave a result.
-    fn ask_editor(&mut self, call: &Call) -> bool {
-        let mut request = Request::build(call.method.clone());
-        if let Some(id) = call.id.as_ref().and_then(|id| Id::deserialize(id).ok()) {
-            request = request.id(id);
-        }
-        let params = match call.params().map(serde_json::from_str).transpose() {
-            Ok(params) => lsp::normalise_params(&call.method, params),
-            Err(error) => {
-                self.refuse(call, INVALID_PARAMS_CODE, &format!("params: {error}"));
-                return false;
-            }
+        let Some(uri) = message.document_uri() else {
+            return tracing::warn!("a notification is ignored: {cause}");
         };
-        let request = params.into_iter().fold(request, |request, params| request.params(params)).finish();
-        match catch_unwind(AssertUnwindSafe(|| self.runtime.block_on(self.editor.call(request)))) {
-            Ok(Ok(Some(response))) => {
-                self.outbox.send(&response);
-                return response.is_ok();
-            }
-            Ok(_) => self.refuse(call, METHOD_NOT_FOUND_CODE, "there is no such request"),
-            Err(_) => call.id.iter().for_each(|id| self.outbox.reply(id, panicked(&call.method))),
-        }
-        false
+        tracing::warn!("{uri} is not checked: {cause}");
+        // The server's copy of the text is now out of date, and edits worked out from it would do harm.
+        let params = to_raw_value(&json!({"textDocument": {"uri": uri}})).ok();
+        self.language_service.call(&Call { id: None, method: "textDocument/didClose".into(), params });
     }
-}
-
-fn panicked(method: &str) -> Reply {
-    Reply::error(
-        INTERNAL_ERROR_CODE,
-        format!("skillcar failed inside {method}; its standard error has the details"),
-    )
 }

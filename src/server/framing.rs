@@ -5,7 +5,7 @@ use std::io::{self, BufRead, Read};
 pub const MAX_INCOMING_BYTES: usize = 16 << 20;
 const MAX_HEADER_BYTES: u64 = 8 << 10;
 
-/// After any of these, nothing more on the stream can be trusted.
+/// Why a message could not be read. Only after `TooLong` is the place of the next one still known.
 #[derive(Debug, thiserror::Error)]
 pub enum FrameError {
     #[error("expected a Content-Length header, a blank line and then the message, as in LSP")]
@@ -22,7 +22,9 @@ pub fn header(length: usize) -> String {
     format!("Content-Length: {length}\r\n\r\n")
 }
 
-/// The next message's body. `None` when the input ends between messages.
+/// Reads the next message's body, or returns `None` when the input ends between messages.
+///
+/// A body over `limit` is left unread.
 pub fn read_frame(input: &mut impl BufRead, limit: usize) -> Result<Option<Vec<u8>>, FrameError> {
     let Some(length) = read_header(&mut input.take(MAX_HEADER_BYTES))? else { return Ok(None) };
     if length > limit {

@@ -1,25 +1,31 @@
 //! The envelope of an incoming JSON-RPC message.
 
+use std::io::{self, BufRead, BufReader, Read};
+
 use jsonrpsee::types::error::{INVALID_REQUEST_CODE, PARSE_ERROR_CODE};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use crate::rpc::Reply;
+use super::framing::FrameError;
+use super::response::Response;
 
+/// A well-formed message from the client.
 pub(super) enum Incoming {
     Call(Call),
     /// The client's answer to a request of ours.
     Response,
 }
 
+/// A request or a notification.
 pub(super) struct Call {
-    /// `None` for a notification.
+    /// A notification has no id.
     pub id: Option<Value>,
     pub method: String,
     pub params: Option<Box<RawValue>>,
 }
 
+/// The fields of any message, before they are checked.
 #[derive(Deserialize)]
 struct Envelope {
     #[serde(default, deserialize_with = "present")]
@@ -37,11 +43,12 @@ fn present<'de, T: Deserialize<'de>, D: Deserializer<'de>>(field: D) -> Result<O
     T::deserialize(field).map(Some)
 }
 
-/// The error comes with the id under which to send it.
-pub(super) fn parse(body: &[u8]) -> Result<Incoming, (Value, Reply)> {
-    let unparsable = |cause: String| (Value::Null, Reply::error(PARSE_ERROR_CODE, cause));
-    let invalid =
-        |id: Option<Value>, cause: &str| (id.unwrap_or_default(), Reply::error(INVALID_REQUEST_CODE, cause));
+/// Reads a message. The error is the response that refuses it.
+pub(super) fn parse(body: &[u8]) -> Result<Incoming, Box<Response>> {
+    let unparsable = |cause: String| Box::new(Response::error(Value::Null, PARSE_ERROR_CODE, cause));
+    let invalid = |id: Option<Value>, cause: &str| {
+        Box::new(Response::error(id.unwrap_or_default(), INVALID_REQUEST_CODE, cause))
+    };
 
     let text =
         str::from_utf8(body).map_err(|error| unparsable(format!("the message is not UTF-8: {error}")))?;
@@ -73,5 +80,39 @@ impl Call {
     /// Reads a few fields of the params, ignoring the rest.
     pub fn peek<'a, T: Deserialize<'a>>(&'a self) -> Option<T> {
         serde_json::from_str(self.params()?).ok()
+    }
+}
+
+/// The little that is kept of a message that is too long to hold.
+#[derive(Default, Deserialize)]
+pub(super) struct Oversized {
+    pub id: Option<Value>,
+    pub method: Option<String>,
+    params: Option<DocumentParams>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct DocumentParams {
+    text_document: Option<DocumentIdentifier>,
+}
+
+#[derive(Deserialize)]
+struct DocumentIdentifier {
+    uri: String,
+}
+
+impl Oversized {
+    /// Reads past a body of `length` bytes. If it is malformed, every field is empty.
+    pub fn skip(input: &mut impl BufRead, length: usize) -> Result<Self, FrameError> {
+        let mut body = input.take(length as u64);
+        let message = serde_json::from_reader(BufReader::new(&mut body)).unwrap_or_default();
+        io::copy(&mut body, &mut io::sink())?;
+        if body.limit() == 0 { Ok(message) } else { Err(FrameError::Cut) }
+    }
+
+    /// The document that the message is about, if it is about one.
+    pub fn document_uri(&self) -> Option<&str> {
+        Some(&self.params.as_ref()?.text_document.as_ref()?.uri)
     }
 }

@@ -1,14 +1,16 @@
 //! `skillcar serve`: framing, routing, order and lifecycle on one connection.
 //!
-//! The main thread reads each message and answers it before the next, so that arrival order holds
-//! and a keystroke crosses no queue. Only what may wait for another process goes to a lane.
+//! The main thread reads each message. It answers a keystroke's request itself, and gives whatever
+//! may be slow to that session's queue. One more thread writes everything that goes out.
 
 mod connection;
 pub mod framing;
-mod lanes;
+mod language_service;
 mod message;
 mod outbox;
 mod platform;
+mod response;
+mod session_queues;
 
 use std::io::{self, BufReader};
 use std::process::ExitCode;

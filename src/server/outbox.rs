@@ -1,46 +1,32 @@
-//! The writer, behind a queue that is bounded in bytes.
+//! The queue of outgoing messages, and the thread that writes them.
+//!
+//! Sending never waits, so it is safe under any lock. The queue stays bounded in two ways: whoever
+//! is about to start work first calls [`Outbox::wait_for_room`], and while the queue is full each
+//! session's `catalog/changed` notifications are merged into one.
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
+use std::convert::Infallible;
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
+use std::mem;
 use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex};
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::json;
 
-use super::{framing, platform};
-use crate::rpc::Reply;
+use super::framing;
+use crate::protocol::{CATALOG_CHANGED, CatalogChanged};
 
-/// Past this, senders wait: a client that stops reading stops being served.
+/// The queue is full when it holds more than this.
 const MAX_QUEUED_BYTES: usize = 8 << 20;
-/// Up to this size a reply is copied behind its header, so that the client wakes once.
-const SMALL_REPLY_BYTES: usize = 32 << 10;
-const FLUSH_PATIENCE: Duration = Duration::from_secs(5);
+/// At exit, a client that reads no message for this long is given up on.
+const FLUSH_TIMEOUT: Duration = Duration::from_secs(5);
+/// A message up to this size is written with its header in one call, so that the client wakes once.
+const WRITE_BUFFER_BYTES: usize = 64 << 10;
 
-struct Frame {
-    head: String,
-    tail: Option<Reply>,
-}
-
-impl Frame {
-    fn len(&self) -> usize {
-        self.head.len() + self.tail.as_ref().map_or(0, length)
-    }
-}
-
-fn length(reply: &Reply) -> usize {
-    reply.pieces().map(str::len).sum()
-}
-
-#[derive(Default)]
-struct Queue {
-    frames: VecDeque<Frame>,
-    /// Includes the frame that is being written.
-    bytes: usize,
-}
-
+/// The messages that the client has yet to read.
 #[derive(Default)]
 pub(super) struct Outbox {
     queue: Mutex<Queue>,
@@ -48,7 +34,17 @@ pub(super) struct Outbox {
     drained: Condvar,
 }
 
+#[derive(Default)]
+struct Queue {
+    bodies: VecDeque<Vec<u8>>,
+    /// The size of `bodies` and of the message that is being written.
+    bytes: usize,
+    /// The changes that came while the queue was full, at most one for each session.
+    held_changes: Vec<CatalogChanged>,
+}
+
 impl Outbox {
+    /// Starts the writer, which ends the process when the client has gone.
     pub fn start(output: File) -> Arc<Self> {
         let outbox = Arc::new(Self::default());
         let writer = outbox.clone();
@@ -60,51 +56,94 @@ impl Outbox {
         outbox
     }
 
-    pub fn reply(&self, id: &Value, reply: Reply) {
-        let opening = format!(r#"{{"jsonrpc":"2.0","id":{id},"#);
-        let mut head = framing::header(opening.len() + length(&reply)) + &opening;
-        let is_small = length(&reply) <= SMALL_REPLY_BYTES;
-        if is_small {
-            head.extend(reply.pieces());
-        }
-        self.push(Frame { head, tail: (!is_small).then_some(reply) });
+    pub fn send(&self, message: &impl Serialize) {
+        let body = encode(message);
+        let mut queue = self.queue.lock();
+        // A change is always announced before a reply that shows it.
+        queue.release_changes();
+        queue.push(body);
+        self.filled.notify_one();
     }
 
-    pub fn send(&self, message: &impl Serialize) {
-        let json = serde_json::to_string(message).expect("messages have only string keys");
-        self.push(Frame { head: framing::header(json.len()) + &json, tail: None });
+    /// Sends `catalog/changed`, or holds it back if the client is not reading.
+    pub fn announce(&self, change: &CatalogChanged) {
+        let mut queue = self.queue.lock();
+        match queue.held_changes.iter_mut().find(|held| held.session == change.session) {
+            Some(held) => *held = merge_changes(held, change),
+            None => queue.held_changes.push(change.clone()),
+        }
+        if !queue.is_full() {
+            queue.release_changes();
+            self.filled.notify_one();
+        }
+    }
+
+    /// Waits while the queue is full, so that a client that stops reading stops being served.
+    pub fn wait_for_room(&self) {
+        self.drained.wait_while(&mut self.queue.lock(), |queue| queue.is_full());
     }
 
     /// Waits until everything is written, unless the client has stopped reading.
     pub fn flush(&self) {
         let mut queue = self.queue.lock();
-        while queue.bytes > 0 && !self.drained.wait_for(&mut queue, FLUSH_PATIENCE).timed_out() {}
+        while queue.bytes > 0 && !self.drained.wait_for(&mut queue, FLUSH_TIMEOUT).timed_out() {}
     }
 
-    fn push(&self, frame: Frame) {
-        let mut queue = self.queue.lock();
-        self.drained.wait_while(&mut queue, |queue| queue.bytes > MAX_QUEUED_BYTES);
-        queue.bytes += frame.len();
-        queue.frames.push_back(frame);
-        drop(queue);
-        self.filled.notify_one();
-    }
-
-    fn write_to(&self, mut output: File) -> io::Result<std::convert::Infallible> {
+    fn write_to(&self, output: File) -> io::Result<Infallible> {
+        let mut output = BufWriter::with_capacity(WRITE_BUFFER_BYTES, output);
         loop {
+            let body = self.next_body();
+            output.write_all(framing::header(body.len()).as_bytes())?;
+            output.write_all(&body)?;
+            output.flush()?;
+
             let mut queue = self.queue.lock();
-            let Some(frame) = queue.frames.pop_front() else {
-                self.filled.wait(&mut queue);
-                continue;
-            };
-            drop(queue);
-            output.write_all(frame.head.as_bytes())?;
-            if let Some(reply) = &frame.tail {
-                platform::widen_pipe(&output);
-                reply.pieces().try_for_each(|piece| output.write_all(piece.as_bytes()))?;
+            queue.bytes -= body.len();
+            if !queue.is_full() {
+                queue.release_changes();
             }
-            self.queue.lock().bytes -= frame.len();
             self.drained.notify_all();
         }
     }
+
+    fn next_body(&self) -> Vec<u8> {
+        let mut queue = self.queue.lock();
+        loop {
+            match queue.bodies.pop_front() {
+                Some(body) => return body,
+                None => self.filled.wait(&mut queue),
+            }
+        }
+    }
+}
+
+impl Queue {
+    fn is_full(&self) -> bool {
+        self.bytes > MAX_QUEUED_BYTES
+    }
+
+    fn push(&mut self, body: Vec<u8>) {
+        self.bytes += body.len();
+        self.bodies.push_back(body);
+    }
+
+    fn release_changes(&mut self) {
+        for change in mem::take(&mut self.held_changes) {
+            self.push(encode(&json!({"jsonrpc": "2.0", "method": CATALOG_CHANGED, "params": change})));
+        }
+    }
+}
+
+fn encode(message: &impl Serialize) -> Vec<u8> {
+    serde_json::to_vec(message).expect("messages have only text for keys")
+}
+
+/// One notification that stands for two. It tells the client to list again, and loses no revocation.
+fn merge_changes(earlier: &CatalogChanged, later: &CatalogChanged) -> CatalogChanged {
+    let mut merged = later.clone();
+    merged.truncated = Some(true);
+    merged.causes.extend(earlier.causes.iter().filter(|cause| !later.causes.contains(cause)));
+    let revoked_again: HashSet<_> = later.revoked.iter().collect();
+    merged.revoked.extend(earlier.revoked.iter().filter(|id| !revoked_again.contains(id)).cloned());
+    merged
 }

@@ -12,12 +12,6 @@ pub fn raw_stdout() -> io::Result<File> {
     owned.map(File::from)
 }
 
-/// Lets a large reply cross in fewer turns. It does nothing to a socket or a file.
-pub fn widen_pipe(_output: &File) {
-    #[cfg(target_os = "linux")]
-    let _ = rustix::pipe::fcntl_setpipe_size(_output, 1 << 20);
-}
-
 /// Ends this process when the client's does, even if some other process still holds our input open.
 /// Elsewhere than on Linux, only the end of input tells.
 pub fn exit_with_process(_id: i32) {

@@ -55,7 +55,21 @@ fn a_message_is_at_most_16_mib() {
     let mut server = serve(&world);
     server.send_body(padded(r#"{"jsonrpc": "2.0", "id": "big", "method": "catalog/list"}"#, 16 * MIB));
     assert_eq!(server.reply(&json!("big"))["result"]["skills"], json!([]));
-    server.send_bytes(framing::header(16 * MIB + 1).as_bytes());
+
+    // The id comes last, as some encoders put it.
+    let params = json!({"text": "x".repeat(16 * MIB)});
+    server.send_body(format!(
+        r#"{{"jsonrpc": "2.0", "method": "catalog/complete", "params": {params}, "id": "over"}}"#
+    ));
+    server.send_body(padded("not JSON", 16 * MIB + 1));
+    for id in [json!("over"), Value::Null] {
+        let error = server.reply(&id)["error"].take();
+        assert_eq!(error["data"]["code"], "limit_exceeded");
+        assert!(error["message"].as_str().unwrap().contains("16 MiB"), "{error}");
+    }
+    server.call("catalog/list", json!({}));
+
+    server.send_bytes(framing::header(1024 * MIB + 1).as_bytes());
     assert!(server.reply(&Value::Null)["error"]["message"].as_str().unwrap().contains("16 MiB"));
     assert_eq!(await_exit(&mut server).code(), Some(1));
 }
