@@ -13,7 +13,7 @@ use fastrand::Rng;
 use serde_json::json;
 
 use self::process::Process;
-use self::reference::{EXTENSIONS, Model, ROOTS, WORKSPACES, Word};
+use self::reference::{EXTENSIONS, Model, PACKAGES, ROOTS, WORKSPACES, Word};
 use self::steps::{Actor, Step};
 use crate::support::World;
 use crate::support::observe::count_from;
@@ -57,10 +57,11 @@ struct Run {
 impl Run {
     fn new(seed: u64) -> Self {
         let world = World::new();
-        WORKSPACES.iter().chain(&ROOTS).for_each(|place| drop(world.folder(place)));
+        WORKSPACES.iter().chain(&PACKAGES).chain(&ROOTS).for_each(|place| drop(world.folder(place)));
         EXTENSIONS.iter().for_each(|name| drop(world.extension(name, &[], json!({}))));
-        let processes = std::array::from_fn(|_| Process::start(&world));
-        Self { processes, world, model: Model::default(), rng: Rng::with_seed(seed), loads: BTreeMap::new() }
+        let model = Model::default();
+        let processes = std::array::from_fn(|_| Process::start(&world, &model));
+        Self { processes, world, model, rng: Rng::with_seed(seed), loads: BTreeMap::new() }
     }
 
     fn perform(&mut self, workspace: Word, step: &Step) {
@@ -72,7 +73,12 @@ impl Run {
                     expected.map_err(String::from)
                 );
             }
-            Step::Restart => *process = Process::start(&self.world),
+            Step::SessionUpdate => {
+                for process in &mut self.processes {
+                    process.update_session(&self.world, &self.model, workspace);
+                }
+            }
+            Step::Restart => *process = Process::start(&self.world, &self.model),
             Step::Saved(_) | Step::Edited(_) | Step::Created(_) => {}
         }
     }

@@ -19,11 +19,19 @@ fn version(text: &Value) -> u64 {
 }
 
 impl Process {
-    pub fn start(world: &World) -> Self {
+    pub fn start(world: &World, model: &Model) -> Self {
         let mut server = Server::spawn(world.command());
         server.initialize(json!({"capabilities": {}}));
         let sessions = WORKSPACES.map(|it| (it, server.open_session(&world.path(it)))).into();
-        Self { server, sessions, receipt: None }
+        let mut process = Self { server, sessions, receipt: None };
+        WORKSPACES.into_iter().for_each(|workspace| process.update_session(world, model, workspace));
+        process
+    }
+
+    /// Gives the workspace's session the trust and cwd that it has in the model.
+    pub fn update_session(&mut self, world: &World, model: &Model, workspace: Word) {
+        let params = json!({"trusted": model.is_trusted(workspace), "cwd": world.path(model.cwd(workspace))});
+        self.ask(workspace, "session/update", params).unwrap();
     }
 
     /// The result, or the refusal's reason or else its code.

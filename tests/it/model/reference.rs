@@ -8,6 +8,10 @@ pub type Word = &'static str;
 pub const WORKSPACES: [Word; 2] = ["app", "web"];
 pub const ROOTS: [Word; 2] = ["b", "c"];
 pub const EXTENSIONS: [Word; 2] = ["kit", "suite"];
+/// The folder inside each workspace to which a session's cwd may move.
+pub const PACKAGES: [Word; 2] = ["app/package", "web/package"];
+/// Places whose skills only a link reaches: one inside each workspace, and one outside both.
+pub const LINKED: [Word; 3] = ["app/vendor", "web/vendor", "elsewhere"];
 pub const NAMES: [Word; 3] = ["lint", "pdf", "ship"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -64,6 +68,12 @@ pub struct Model {
     pub installed: BTreeMap<Word, Extension>,
     /// By `system`, `user` or a workspace.
     pub settings: BTreeMap<Word, Settings>,
+    /// The workspaces whose sessions are not trusted.
+    pub untrusted: BTreeSet<Word>,
+    /// The cwd of each workspace's sessions, if it was ever moved.
+    pub cwds: BTreeMap<Word, Word>,
+    /// The place that each link in `.claude/skills` leads to, by workspace and name.
+    pub links: BTreeMap<(Word, Word), Word>,
 }
 
 /// The management list, and the files that it reports as broken.
@@ -81,8 +91,8 @@ pub struct Slot {
     /// Why its whole root gives nothing.
     closed: Option<Word>,
     extension: Option<Word>,
-    /// The winner first.
-    files: Vec<File>,
+    /// Each file with its place, the winner first.
+    files: Vec<(Word, File)>,
 }
 
 impl Model {
@@ -91,18 +101,44 @@ impl Model {
     }
 
     pub fn scopes(&self, workspace: Word) -> impl Iterator<Item = &Settings> {
-        ["system", "user", workspace].into_iter().filter_map(|scope| self.settings.get(scope))
+        let own = self.is_trusted(workspace).then_some(workspace);
+        ["system", "user"].into_iter().chain(own).filter_map(|scope| self.settings.get(scope))
+    }
+
+    pub fn is_trusted(&self, workspace: Word) -> bool {
+        !self.untrusted.contains(workspace)
+    }
+
+    /// Whether the files of `place` are off for want of trust. They neither shadow nor are shadowed.
+    fn distrusts(&self, workspace: Word, place: Word) -> bool {
+        !self.is_trusted(workspace) && place.starts_with(workspace)
+    }
+
+    pub fn cwd(&self, workspace: Word) -> Word {
+        self.cwds.get(workspace).unwrap_or(&workspace)
+    }
+
+    /// The places that may hold the bare skill `name`, the winner first. A file counts once.
+    fn bare_places(&self, workspace: Word, name: Word) -> Vec<Word> {
+        let linked = self.links.get(&(workspace, name)).copied();
+        let followed = linked.filter(|place| self.is_trusted(workspace) || place.starts_with(workspace));
+        let mut places = vec![self.cwd(workspace), workspace];
+        places.extend(followed);
+        places.push("home");
+        places.dedup();
+        places.sort_by_key(|place| self.distrusts(workspace, place));
+        places
     }
 
     pub fn slots(&self, workspace: Word) -> Vec<Slot> {
         let mut slots = Vec::new();
         for name in NAMES {
             let slot = |reference: String, places: &[Word]| {
-                let files =
-                    places.iter().filter_map(|&place| self.files.get(&(place, name)).copied()).collect();
+                let file_at = |&place: &Word| Some((place, *self.files.get(&(place, name))?));
+                let files = places.iter().filter_map(file_at).collect();
                 Slot { reference, name, closed: None, extension: None, files }
             };
-            slots.push(slot(format!("/{name}"), &[workspace, "home"]));
+            slots.push(slot(format!("/{name}"), &self.bare_places(workspace, name)));
             for root in self.roots(workspace) {
                 let closed = first_that_applies([
                     (self.scopes(workspace).any(|scope| scope.roots_off), "roots_off"),
@@ -125,8 +161,8 @@ impl Model {
     pub fn outcomes(&self, workspace: Word, caller: Word) -> BTreeMap<String, Result<u64, Word>> {
         let outcome = |slot: &Slot| {
             slot.closed.map_or(Ok(()), Err)?;
-            let file = slot.files.first().ok_or("not_found")?;
-            match (file.policy, self.why_off(workspace, slot), caller) {
+            let &(place, file) = slot.files.first().ok_or("not_found")?;
+            match (file.policy, self.why_off(workspace, slot, place), caller) {
                 (Policy::Broken, ..) => Err("invalid_skill"),
                 (_, Some(reason), _) => Err(reason),
                 (Policy::ModelOnly, _, "user") => Err("not_user_invocable"),
@@ -140,19 +176,20 @@ impl Model {
     pub fn view(&self, workspace: Word) -> View {
         let mut view = View::default();
         for slot in self.slots(workspace).iter().filter(|slot| slot.closed.is_none()) {
-            let why_off = self.why_off(workspace, slot).map(str::to_owned);
-            for (place, file) in slot.files.iter().enumerate() {
+            for (rank, &(place, file)) in slot.files.iter().enumerate() {
+                let why_off = self.why_off(workspace, slot, place).map(str::to_owned);
                 if file.policy == Policy::Broken {
                     view.broken_files += 1;
                 } else {
-                    view.rows.insert(file.version, (slot.reference.clone(), why_off.clone(), place > 0));
+                    let is_shadowed = rank > 0 && !self.distrusts(workspace, place);
+                    view.rows.insert(file.version, (slot.reference.clone(), why_off, is_shadowed));
                 }
             }
         }
         view
     }
 
-    fn why_off(&self, workspace: Word, slot: &Slot) -> Option<Word> {
+    fn why_off(&self, workspace: Word, slot: &Slot, place: Word) -> Option<Word> {
         let spellings = [slot.name, &slot.reference[1..], &slot.reference];
         let is_in = |list: fn(&Settings) -> &BTreeSet<String>| {
             self.scopes(workspace).any(|scope| spellings.iter().any(|entry| list(scope).contains(*entry)))
@@ -166,6 +203,7 @@ impl Model {
         });
         first_that_applies([
             (!is_active, "inactive_extension"),
+            (self.distrusts(workspace, place), "untrusted"),
             (self.scopes(workspace).any(|scope| scope.is_broken), "settings_unreadable"),
             (is_in(|it| &it.disabled), "hard"),
             (!is_in(|it| &it.enabled) && (is_in(|it| &it.default_disabled) || !is_chosen), "default"),

@@ -5,7 +5,9 @@ use std::fmt;
 use fastrand::Rng;
 use serde_json::{Map, Value, json};
 
-use super::reference::{EXTENSIONS, Extension, File, Model, NAMES, Policy, ROOTS, Root, Settings, Word};
+use super::reference::{
+    EXTENSIONS, Extension, File, LINKED, Model, NAMES, PACKAGES, Policy, ROOTS, Root, Settings, Word,
+};
 use crate::support::{World, state_batch};
 
 pub enum Step {
@@ -21,6 +23,8 @@ pub enum Step {
     Edited(String),
     /// Only a watcher can find this skill file.
     Created(String),
+    /// Every process must be given the trust and cwd that the model now has for the workspace.
+    SessionUpdate,
     Restart,
 }
 
@@ -31,6 +35,7 @@ impl fmt::Display for Step {
             Self::Saved(path) | Self::Edited(path) | Self::Created(path) => {
                 write!(formatter, "changed {path}")
             }
+            Self::SessionUpdate => write!(formatter, "updated the sessions"),
             Self::Restart => write!(formatter, "restarted a process"),
         }
     }
@@ -47,7 +52,18 @@ pub struct Actor<'a> {
 
 impl Actor<'_> {
     pub fn act(&mut self) -> Step {
-        match self.rng.u8(..100) {
+        let before = self.model.clone();
+        match self.take_any_step() {
+            Step::Request { method, params, .. } if !before.is_trusted(self.workspace) => {
+                *self.model = before;
+                request(method, params, Err("untrusted_workspace"))
+            }
+            step => step,
+        }
+    }
+
+    fn take_any_step(&mut self) -> Step {
+        match self.rng.u8(..125) {
             0..22 => self.change_skill_file(),
             22..30 => self.add_root(),
             30..42 => self.update_root(),
@@ -61,7 +77,12 @@ impl Actor<'_> {
             75..85 => self.set_skills(),
             85..88 => self.set_additional_roots(),
             88..99 => self.save_settings(),
-            _ => Step::Restart,
+            99..104 => self.change_trust(),
+            104..109 => self.change_cwd(),
+            #[cfg(unix)]
+            109..116 => self.change_link(),
+            124 => Step::Restart,
+            _ => self.change_skill_file(),
         }
     }
 
@@ -73,8 +94,37 @@ impl Actor<'_> {
         self.rng.u8(..odds) == 0
     }
 
+    fn change_trust(&mut self) -> Step {
+        if !self.model.untrusted.remove(self.workspace) && self.one_in(3) {
+            self.model.untrusted.insert(self.workspace);
+        }
+        Step::SessionUpdate
+    }
+
+    fn change_cwd(&mut self) -> Step {
+        let inside = PACKAGES.into_iter().filter(|package| package.starts_with(self.workspace));
+        let cwd = self.pick(&inside.chain([self.workspace]).collect::<Vec<_>>());
+        self.model.cwds.insert(self.workspace, cwd);
+        Step::SessionUpdate
+    }
+
+    /// Makes or removes a link to a skill's folder, which need not exist.
+    #[cfg(unix)]
+    fn change_link(&mut self) -> Step {
+        let (workspace, name) = (self.workspace, self.pick(&NAMES));
+        let link = format!("{workspace}/.claude/skills/{name}");
+        if self.model.links.remove(&(workspace, name)).is_some() {
+            self.world.remove(&link);
+            return Step::Edited(link);
+        }
+        let place = self.pick(&[workspace, LINKED[0], LINKED[1], LINKED[2]]);
+        self.world.link(&link, format!("../../../{place}/.agents/skills/{name}"));
+        self.model.links.insert((workspace, name), place);
+        Step::Created(link)
+    }
+
     fn change_skill_file(&mut self) -> Step {
-        let places = [["app", "web", "home"].as_slice(), &ROOTS, &EXTENSIONS].concat();
+        let places = [["app", "web", "home"].as_slice(), &PACKAGES, &LINKED, &ROOTS, &EXTENSIONS].concat();
         let places: Vec<_> = places.into_iter().filter(|place| !self.model.missing.contains(place)).collect();
         let (place, name) = (self.pick(&places), self.pick(&NAMES));
         let skills = if EXTENSIONS.contains(&place) { "skills" } else { ".agents/skills" };
