@@ -1,0 +1,273 @@
+//! Decides what adding a folder means: which plugins, which root, and what is left out.
+
+use std::collections::{BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::search::MAX_FOLDERS;
+use super::{FoundPlugin, Search, Sighting, add_command, listed_plugins};
+use crate::discovery::{self, Scan, Source};
+use crate::disk;
+use crate::model::error::{ErrorCode, Result};
+use crate::model::name;
+use crate::model::problem::{Problem, Severity};
+use crate::protocol::LeftOut;
+use crate::store::{Marketplace, PluginSource};
+
+/// How many remote plugins are named in the one row that reports them all.
+const MAX_NAMED: usize = 3;
+
+/// What one folder has to offer.
+#[derive(Debug, Default)]
+pub struct Contents {
+    /// Each of these has a skill.
+    pub plugins: Vec<FoundPlugin>,
+    /// Present if the folder becomes a root. These are the places that it reads besides the usual ones.
+    pub root_folders: Option<Vec<String>>,
+    pub left_out: Vec<LeftOut>,
+}
+
+impl Contents {
+    /// Looks through the canonical folder `top`. `usual` holds the skill folders that any root has.
+    pub fn of(top: &Path, usual: &[PathBuf]) -> Result<Self> {
+        let mut planner = Planner::new(top, usual);
+        let is_packaged = planner.take_declared_plugins()?;
+        if !is_packaged {
+            planner.take_inner_plugins();
+        }
+        // Beside a marketplace's plugins lie the few skills that its maintainers use. Where most
+        // skills lie outside the plugins, those are what the repository publishes.
+        let loose = planner.loose_skills();
+        if !is_packaged || loose.len() > planner.reached.len() {
+            planner.take_root(&loose);
+        }
+        Ok(planner.finish())
+    }
+
+    /// The same for a folder that is to be one root, whatever manifests it has.
+    pub fn as_root(top: &Path, usual: &[PathBuf]) -> Self {
+        let mut planner = Planner::new(top, usual);
+        planner.take_root(&planner.loose_skills());
+        planner.finish()
+    }
+}
+
+struct Planner<'a> {
+    top: &'a Path,
+    usual: &'a [PathBuf],
+    sightings: Vec<Sighting>,
+    /// The real files that the plugins and the root so far would read.
+    reached: HashSet<Arc<Path>>,
+    /// The folders of plugins that cannot be read, whose skills may have been restricted.
+    broken: Vec<PathBuf>,
+    contents: Contents,
+}
+
+impl<'a> Planner<'a> {
+    fn new(top: &'a Path, usual: &'a [PathBuf]) -> Self {
+        let found = Search { enters_ignored: true, ..Search::default() }.run(top);
+        let mut planner = Self {
+            top,
+            usual,
+            sightings: found.sightings,
+            reached: HashSet::new(),
+            broken: Vec::new(),
+            contents: Contents::default(),
+        };
+        if found.is_cut {
+            let detail = format!("only {MAX_FOLDERS} of its folders were searched; add a folder further down");
+            planner.leave_out(top, detail);
+        }
+        for submodule in discovery::unfetched_submodules(top) {
+            planner.leave_out(Path::new(&submodule.path), submodule.message);
+        }
+        planner
+    }
+
+    /// Takes the plugins of the folder's marketplace, and the one that it is. Says whether there were any.
+    fn take_declared_plugins(&mut self) -> Result<bool> {
+        if let Some(marketplace) = Marketplace::find(self.top) {
+            let marketplace = marketplace.map_err(|cause| ErrorCode::InvalidManifest.because(cause))?;
+            for plugin in listed_plugins(self.top, &marketplace) {
+                self.take_plugin(plugin);
+            }
+            self.leave_out_remote(&marketplace);
+        }
+        let is_taken = self.contents.plugins.iter().any(|plugin| plugin.folder == self.top);
+        match FoundPlugin::at(self.top).filter(|_| !is_taken) {
+            Some(Err(problem)) if self.contents.plugins.is_empty() => {
+                return Err(ErrorCode::InvalidManifest.because(problem.message));
+            }
+            Some(Ok(plugin)) => self.take_plugin(Ok(plugin)),
+            _ => {}
+        }
+        Ok(!self.contents.plugins.is_empty())
+    }
+
+    /// Takes each plugin further down that holds a published skill.
+    fn take_inner_plugins(&mut self) {
+        let above_skills = self.published().flat_map(|it| it.folder().ancestors().skip(1));
+        let inner = above_skills.filter(|folder| folder.starts_with(self.top) && *folder != self.top);
+        let folders: BTreeSet<_> = inner.map(Path::to_owned).collect();
+        for folder in folders {
+            if let Some(plugin) = FoundPlugin::at(&folder) {
+                self.take_plugin(plugin);
+            }
+        }
+    }
+
+    fn take_plugin(&mut self, plugin: Result<FoundPlugin, Problem>) {
+        let plugin = match plugin {
+            Ok(plugin) => plugin,
+            Err(problem) => {
+                self.broken.push(PathBuf::from(&problem.path));
+                return self.leave_out(Path::new(&problem.path), problem.message);
+            }
+        };
+        let key = name::key(&plugin.manifest.name);
+        if let Some(earlier) = self.contents.plugins.iter().find(|it| name::key(&it.manifest.name) == key) {
+            if earlier.folder != plugin.folder {
+                let detail = format!("the plugin in {} has the same name", earlier.folder.display());
+                self.leave_out(&plugin.folder, detail);
+            }
+            return;
+        }
+        let scan = Source::of_extension(&plugin.folder, &plugin.manifest.skill_paths).scan();
+        if scan.skills.is_empty() {
+            return self.leave_out(&plugin.folder, "this plugin has no skills or commands".into());
+        }
+        self.take_scan(&scan);
+        self.contents.plugins.push(plugin);
+    }
+
+    fn leave_out_remote(&mut self, marketplace: &Marketplace) {
+        let remote = marketplace.entries.iter().filter(|entry| entry.source == PluginSource::Remote);
+        let names: Vec<_> = remote.map(|entry| entry.name.as_str()).collect();
+        let mut named = names[..names.len().min(MAX_NAMED)].join(", ");
+        if names.len() > MAX_NAMED {
+            named += &format!(" and {} more", names.len() - MAX_NAMED);
+        }
+        if !names.is_empty() {
+            let detail = format!("it lists plugins of other repositories ({named}); clone one, and add that");
+            self.leave_out(&marketplace.path, detail);
+        }
+    }
+
+    fn published(&self) -> impl Iterator<Item = &Sighting> {
+        self.sightings.iter().filter(|sighting| sighting.exclusion.is_none())
+    }
+
+    fn plugin_of(&self, sighting: &Sighting) -> Option<&FoundPlugin> {
+        let holders = self.contents.plugins.iter().filter(|it| sighting.file.starts_with(&it.folder));
+        holders.max_by_key(|plugin| plugin.folder.as_os_str().len())
+    }
+
+    fn is_in_broken_plugin(&self, sighting: &Sighting) -> bool {
+        self.broken.iter().any(|folder| sighting.file.starts_with(folder))
+    }
+
+    /// The published skills that belong to no plugin.
+    fn loose_skills(&self) -> Vec<Sighting> {
+        let is_loose = |it: &&Sighting| self.plugin_of(it).is_none() && !self.is_in_broken_plugin(it);
+        self.published().filter(is_loose).cloned().collect()
+    }
+
+    /// Chooses the widest places that give these skills and no others, so that new skills there show too.
+    fn take_root(&mut self, skills: &[Sighting]) {
+        if skills.is_empty() && !self.contents.plugins.is_empty() {
+            return;
+        }
+        let wanted: HashSet<_> = skills.iter().map(real_file).collect();
+        let usual = Source::of_root(self.top, self.usual.to_vec(), &[]).scan();
+        let mut covered: HashSet<_> = usual.skills.iter().map(|file| file.real.to_path_buf()).collect();
+        let (mut folders, mut tried) = (Vec::new(), HashSet::new());
+        for skill in skills {
+            let real = real_file(skill);
+            let parent = skill.folder().parent().filter(|parent| parent.starts_with(self.top));
+            for place in [skill.skills_folder(self.top), parent].into_iter().flatten() {
+                if covered.contains(&real) || !tried.insert(place) || !is_collection(place, skills) {
+                    continue;
+                }
+                let relative = self.relative(place);
+                let scan = Source::of_extension(self.top, &[relative.as_str().into()]).scan();
+                let files: Vec<_> = scan.skills.iter().map(|file| file.real.to_path_buf()).collect();
+                let is_exact = files.contains(&real) && files.iter().all(|file| wanted.contains(file));
+                if is_exact && scan.problems.is_empty() {
+                    covered.extend(files);
+                    folders.push(relative);
+                }
+            }
+            if covered.insert(real) {
+                folders.push(self.relative(skill.folder()));
+            }
+        }
+        let scan = Source::of_root(self.top, self.usual.to_vec(), &folders).scan();
+        self.take_scan(&scan);
+        self.contents.root_folders = scan.skills.iter().any(|file| file.header.is_some()).then_some(folders);
+    }
+
+    /// Notes the files of a source, and reports those that will give no skill.
+    fn take_scan(&mut self, scan: &Scan) {
+        for namesakes in scan.skills.chunk_by(|a, b| a.key == b.key) {
+            let first = &namesakes[0];
+            for file in namesakes {
+                self.reached.insert(file.real.clone());
+                let error = file.problems.iter().find(|problem| problem.severity == Severity::Error);
+                if let Some(error) = error.filter(|_| file.header.is_none()) {
+                    self.leave_out(&file.path, format!("it cannot be loaded: {}", error.message));
+                } else if file.digest != first.digest {
+                    self.leave_out(&file.path, format!("{} has the same name", first.path.display()));
+                }
+            }
+        }
+        for problem in &scan.problems {
+            self.leave_out(Path::new(&problem.path), problem.message.clone());
+        }
+    }
+
+    fn finish(mut self) -> Contents {
+        for sighting in std::mem::take(&mut self.sightings) {
+            if self.reached.contains(real_file(&sighting).as_path()) || self.is_in_broken_plugin(&sighting) {
+                continue;
+            }
+            let cause = match (sighting.exclusion, self.plugin_of(&sighting)) {
+                (Some(exclusion), _) => exclusion.to_string(),
+                (None, Some(_)) if sighting.outer_skill.is_some() => "it lies inside another skill".into(),
+                (None, Some(_)) => "no manifest names its folder".into(),
+                (None, None) => "it belongs to no plugin that the marketplace lists".into(),
+            };
+            let detail = format!("{cause}; to load it, run {}", add_command(sighting.folder()));
+            self.leave_out(&sighting.file, detail);
+        }
+        let mut seen = HashSet::new();
+        self.contents.left_out.retain(|row| seen.insert((row.path.clone(), row.detail.clone())));
+        self.contents
+    }
+
+    fn leave_out(&mut self, path: &Path, detail: String) {
+        self.contents.left_out.push(LeftOut { path: path.display().to_string(), detail });
+    }
+
+    /// A folder as a root stores it, with `/` on every system.
+    fn relative(&self, folder: &Path) -> String {
+        let below = folder.strip_prefix(self.top).unwrap_or(folder);
+        let parts: Vec<_> = below.iter().map(|part| part.to_string_lossy()).collect();
+        if parts.is_empty() { ".".into() } else { parts.join("/") }
+    }
+}
+
+/// Whether most subfolders of `place` hold skills. Source code is not worth scanning and watching.
+fn is_collection(place: &Path, skills: &[Sighting]) -> bool {
+    let below = skills.iter().filter_map(|skill| skill.folder().strip_prefix(place).ok()?.iter().next());
+    let with_skills = below.collect::<HashSet<_>>().len();
+    let entries = place.read_dir().into_iter().flatten().flatten();
+    let subfolders = entries.filter(|it| it.path().is_dir() && !discovery::is_skipped(&it.file_name()));
+    with_skills * 2 > subfolders.count()
+}
+
+fn real_file(sighting: &Sighting) -> PathBuf {
+    match sighting.file.is_symlink() {
+        true => disk::real_path(&sighting.file).unwrap_or_else(|_| sighting.file.clone()),
+        false => sighting.file.clone(),
+    }
+}

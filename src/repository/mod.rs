@@ -1,0 +1,11 @@
+//! What any folder holds, wherever its skills lie: for adding it, checking it and explaining it.
+
+mod contents;
+mod plugins;
+mod search;
+mod strays;
+
+pub use self::contents::Contents;
+pub use self::plugins::{FoundPlugin, listed_plugins};
+pub use self::search::{Search, Sighting};
+pub use self::strays::{Area, Stray, StraySearch, add_command};
