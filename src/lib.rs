@@ -20,6 +20,8 @@ pub mod store;
 
 pub mod discovery;
 
+pub mod repository;
+
 pub mod catalog;
 
 pub mod check;

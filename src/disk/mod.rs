@@ -8,6 +8,7 @@ pub mod git;
 mod lock;
 mod paths;
 mod read;
+mod submodules;
 mod write;
 
 pub use self::app_dirs::{AppDirs, WORKSPACE_SETTINGS};
@@ -18,4 +19,5 @@ pub use self::paths::{availability, below, is_absent, is_link_loop, real_path, s
 pub use self::read::{
     Encoding, FileFingerprint, ReadError, decode, read_if_present, read_unconfined, retry_while_saving,
 };
+pub use self::submodules::unfetched_submodules;
 pub use self::write::{Written, replace};

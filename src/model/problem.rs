@@ -67,6 +67,9 @@ pub enum ProblemCode {
     TooDeep,
     TooManyFolders,
     TooManySkills,
+    UnfetchedSubmodule,
+    DeadLink,
+    MissingPath,
     // The catalog.
     Shadowed,
     IdTaken,

@@ -21,6 +21,7 @@ mod invocation;
 mod roots;
 mod sessions;
 mod settings;
+mod sources;
 #[cfg(test)]
 mod typescript;
 
@@ -33,6 +34,7 @@ pub use self::invocation::*;
 pub use self::roots::*;
 pub use self::sessions::*;
 pub use self::settings::*;
+pub use self::sources::*;
 
 pub const VERSION: u32 = 1;
 pub const FEATURES: [&str; 2] = ["multi_root", "extension_state"];

@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::scans::{root_source, scan, scan_places};
 use super::search::MAX_FOLDERS;
 use super::{FoundPlugin, Search, Sighting, add_command, listed_plugins};
 use crate::discovery::{self, Scan, Source};
@@ -75,10 +76,11 @@ impl<'a> Planner<'a> {
             contents: Contents::default(),
         };
         if found.is_cut {
-            let detail = format!("only {MAX_FOLDERS} of its folders were searched; add a folder further down");
+            let detail =
+                format!("only {MAX_FOLDERS} of its folders were searched; add a folder further down");
             planner.leave_out(top, detail);
         }
-        for submodule in discovery::unfetched_submodules(top) {
+        for submodule in disk::unfetched_submodules(top) {
             planner.leave_out(Path::new(&submodule.path), submodule.message);
         }
         planner
@@ -132,7 +134,7 @@ impl<'a> Planner<'a> {
             }
             return;
         }
-        let scan = Source::of_extension(&plugin.folder, &plugin.manifest.skill_paths).scan();
+        let scan = scan(&Source::of_extension(&plugin.folder, &plugin.manifest.skill_paths));
         if scan.skills.is_empty() {
             return self.leave_out(&plugin.folder, "this plugin has no skills or commands".into());
         }
@@ -178,7 +180,7 @@ impl<'a> Planner<'a> {
             return;
         }
         let wanted: HashSet<_> = skills.iter().map(real_file).collect();
-        let usual = Source::of_root(self.top, self.usual.to_vec(), &[]).scan();
+        let usual = scan(&root_source(self.top, self.usual.to_vec(), &[]));
         let mut covered: HashSet<_> = usual.skills.iter().map(|file| file.real.to_path_buf()).collect();
         let (mut folders, mut tried) = (Vec::new(), HashSet::new());
         for skill in skills {
@@ -188,20 +190,19 @@ impl<'a> Planner<'a> {
                 if covered.contains(&real) || !tried.insert(place) || !is_collection(place, skills) {
                     continue;
                 }
-                let relative = self.relative(place);
-                let scan = Source::of_extension(self.top, &[relative.as_str().into()]).scan();
+                let scan = scan_places(self.top, [place]);
                 let files: Vec<_> = scan.skills.iter().map(|file| file.real.to_path_buf()).collect();
                 let is_exact = files.contains(&real) && files.iter().all(|file| wanted.contains(file));
                 if is_exact && scan.problems.is_empty() {
                     covered.extend(files);
-                    folders.push(relative);
+                    folders.push(self.relative(place));
                 }
             }
             if covered.insert(real) {
                 folders.push(self.relative(skill.folder()));
             }
         }
-        let scan = Source::of_root(self.top, self.usual.to_vec(), &folders).scan();
+        let scan = scan(&root_source(self.top, self.usual.to_vec(), &folders));
         self.take_scan(&scan);
         self.contents.root_folders = scan.skills.iter().any(|file| file.header.is_some()).then_some(folders);
     }

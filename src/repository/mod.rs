@@ -2,10 +2,13 @@
 
 mod contents;
 mod plugins;
+mod registration;
+mod scans;
 mod search;
 mod strays;
 
 pub use self::contents::Contents;
 pub use self::plugins::{FoundPlugin, listed_plugins};
+pub use self::scans::root_source;
 pub use self::search::{Search, Sighting};
 pub use self::strays::{Area, Stray, StraySearch, add_command};

@@ -13,8 +13,6 @@ pub struct FoundPlugin {
     /// It is canonical.
     pub folder: PathBuf,
     pub manifest: Manifest,
-    /// The marketplace file whose entry takes part in defining it.
-    pub marketplace: Option<PathBuf>,
 }
 
 impl FoundPlugin {
@@ -24,12 +22,13 @@ impl FoundPlugin {
         let manifest = Manifest::read(folder, file);
         // Other programs use the bare name `plugin.json` too, and theirs sit beside no `skills/`.
         let is_foreign = manifest.is_err() && file == "plugin.json" && !folder.join(SKILLS).exists();
-        (!is_foreign).then(|| Self::new(folder, manifest, None))
+        (!is_foreign).then(|| Self::new(folder, manifest))
     }
 
-    fn new(folder: &Path, read: Result<Manifest, String>, marketplace: Option<&Path>) -> Result<Self, Problem> {
-        let manifest = read.map_err(|cause| Problem::error(ProblemCode::ExtensionUnavailable, folder, cause))?;
-        Ok(Self { folder: folder.to_owned(), manifest, marketplace: marketplace.map(Path::to_owned) })
+    fn new(folder: &Path, read: Result<Manifest, String>) -> Result<Self, Problem> {
+        let manifest =
+            read.map_err(|cause| Problem::error(ProblemCode::ExtensionUnavailable, folder, cause))?;
+        Ok(Self { folder: folder.to_owned(), manifest })
     }
 }
 
@@ -57,5 +56,5 @@ fn read_listed(top: &Path, file: &Path, entry: &MarketplaceEntry) -> Option<Resu
     let own_file = Manifest::file_in(&folder).unwrap_or_default();
     let definition = Some(entry).filter(|entry| entry.defines_plugin());
     let manifest = Manifest::read_listed(&folder, own_file, Some(&entry.name), definition);
-    Some(FoundPlugin::new(&folder, manifest, definition.and(Some(file))))
+    Some(FoundPlugin::new(&folder, manifest))
 }

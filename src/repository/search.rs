@@ -60,7 +60,8 @@ impl Sighting {
 
     /// The nearest folder called `skills` that holds the file and lies below `top`.
     pub fn skills_folder(&self, top: &Path) -> Option<&Path> {
-        let mut below_top = self.folder().ancestors().skip(1).take_while(|it| it.starts_with(top) && *it != top);
+        let mut below_top =
+            self.folder().ancestors().skip(1).take_while(|it| it.starts_with(top) && *it != top);
         below_top.find(|folder| folder.ends_with(SKILLS))
     }
 }
@@ -106,13 +107,15 @@ impl Search<'_> {
         let mut room = MAX_FOLDERS;
         let ignore_rules = read_ignore_rules(top, &top.join(".git/info/exclude")).into_iter().collect();
         let is_among_skills = top.ends_with(SKILLS);
-        let mut level = vec![Pending { path: top.to_owned(), ignore_rules, is_among_skills, ..Pending::default() }];
+        let mut level =
+            vec![Pending { path: top.to_owned(), ignore_rules, is_among_skills, ..Pending::default() }];
         let mut postponed = Vec::new();
         while !level.is_empty() {
             result.is_cut |= level.len() > room && !level[0].is_ignored();
             level.truncate(room);
             room -= level.len();
-            let listed: Vec<_> = level.into_par_iter().with_min_len(16).map(|it| self.list(top, it)).collect();
+            let listed: Vec<_> =
+                level.into_par_iter().with_min_len(16).map(|it| self.list(top, it)).collect();
             level = Vec::new();
             for (sightings, folders) in listed {
                 result.sightings.extend(sightings);
@@ -136,7 +139,8 @@ impl Search<'_> {
         }
         let files = || entries.iter().filter(|(_, kind)| !kind.is_dir()).map(|(name, _)| name);
         let skill_file = files().find(|name| is_skill_file_name(name));
-        let others = files().filter(|name| !is_skill_file_name(name) && (self.also_wants)(&folder.path, name));
+        let others =
+            files().filter(|name| !is_skill_file_name(name) && (self.also_wants)(&folder.path, name));
         let sighting = |name| {
             let file = folder.path.join(name);
             let exclusion = folder.exclusion.or(folder.ignores(&file, false).then_some(Exclusion::Ignored));

@@ -4,9 +4,11 @@ use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
+use super::scans::scan_places;
 use super::search::SKILLS;
 use super::{Search, Sighting};
-use crate::discovery::{SKILL_FILE, Source, fallback_name, is_skill_file_name, is_skipped};
+use crate::discovery::{SKILL_FILE, fallback_name, is_skill_file_name, is_skipped};
+use crate::disk;
 use crate::model::name;
 use crate::store::{Manifest, Marketplace};
 
@@ -55,8 +57,7 @@ impl StraySearch<'_> {
         sightings.retain(|sighting| !self.known_files.contains(sighting.file.as_path()));
 
         // A header may give a skill another name than its folder's.
-        let folders: Vec<_> = sightings.iter().filter(|it| is_skill(it)).map(|it| it.folder().into()).collect();
-        let scan = Source::of_extension(top, &folders).scan();
+        let scan = scan_places(top, sightings.iter().filter(|it| is_skill(it)).map(Sighting::folder));
         let named = scan.skills.iter().filter(|file| file.key == self.key);
         let named: HashSet<_> = named.map(|file| file.path.as_ref()).collect();
         sightings.retain(|it| {
@@ -72,7 +73,7 @@ impl StraySearch<'_> {
     }
 
     fn is_link_to_known(&self, file: &Path) -> bool {
-        crate::disk::real_path(file).is_ok_and(|real| self.known_files.contains(real.as_path()))
+        disk::real_path(file).is_ok_and(|real| self.known_files.contains(real.as_path()))
     }
 
     /// Whether this is `NAME.md` among skills or commands, or a near miss such as `NAME/SKILLS.md`.
@@ -82,7 +83,8 @@ impl StraySearch<'_> {
             let mut nearest = folder.iter().rev().take(2);
             return nearest.any(|it| it == SKILLS || it == "commands") && !folder.join(SKILL_FILE).exists();
         }
-        let near_misses = ["SKILLS.md", "SKILL.md.txt", "SKILL.md.md", "SKILL.txt", "SKILL.markdown", "SKILL"];
+        let near_misses =
+            ["SKILLS.md", "SKILL.md.txt", "SKILL.md.md", "SKILL.txt", "SKILL.markdown", "SKILL"];
         near_misses.iter().any(|near| file.eq_ignore_ascii_case(near))
             && folder.file_name().is_some_and(|it| self.is_key(&it.to_string_lossy()))
     }
@@ -106,7 +108,9 @@ fn describe(sighting: &Sighting, top: &Path, area: Area) -> String {
         (None, Some(outer), _) if outer != top || area == Area::SkillFolder => {
             (format!("it lies inside the skill {}, which is not searched", outer.display()), outer)
         }
-        (None, _, Area::Extension(label)) => (format!("the manifest of {label} does not name its folder"), own),
+        (None, _, Area::Extension(label)) => {
+            (format!("the manifest of {label} does not name its folder"), own)
+        }
         (None, _, Area::Marketplace) => ("it belongs to no plugin that was added".into(), own),
         (None, _, Area::SkillFolder) if below_top.iter().any(is_skipped) => {
             ("it lies in a dot-folder, which is not searched".into(), own)
@@ -125,7 +129,11 @@ fn describe(sighting: &Sighting, top: &Path, area: Area) -> String {
 
 fn describe_misplaced(sighting: &Sighting) -> String {
     let is_near_miss = sighting.file.file_name().is_some_and(|file| {
-        file.to_string_lossy().to_ascii_uppercase().split('.').next().is_some_and(|it| it.starts_with("SKILL"))
+        file.to_string_lossy()
+            .to_ascii_uppercase()
+            .split('.')
+            .next()
+            .is_some_and(|it| it.starts_with("SKILL"))
     });
     match is_near_miss {
         true => format!("a skill's file must be called {SKILL_FILE}; rename it"),

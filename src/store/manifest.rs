@@ -93,6 +93,8 @@ impl ManifestRules {
 pub struct Manifest {
     /// Relative to the plugin. It is empty for a plugin that has no manifest.
     pub file: String,
+    /// The marketplace file whose entry takes part, relative to the plugin, if the plugin lies below it.
+    pub marketplace: Option<String>,
     pub name: String,
     pub version: Option<String>,
     /// Relative to the plugin. Each is a skill's folder, a folder of skills or a Markdown file.
@@ -141,6 +143,20 @@ impl Manifest {
             )),
         };
         manifest.map_err(|cause| ErrorCode::InvalidManifest.because(cause))
+    }
+
+    /// The same, but a folder that is laid out as a plugin needs no manifest, and is named after itself.
+    pub fn find_or_infer(folder: &Path) -> Result<Self> {
+        let is_laid_out =
+            [DEFAULT_SKILLS, DEFAULT_COMMANDS, SKILL_FILE].iter().any(|it| exists(&folder.join(it)));
+        if Self::file_in(folder).is_some() || !is_laid_out {
+            return Self::find(folder);
+        }
+        let name = folder.file_name().and_then(|name| name.to_str());
+        Self::read_listed(folder, "", name, None).map_err(|_| {
+            let message = "has no manifest, and its own name cannot be an extension's; use `skillcar add`";
+            ErrorCode::InvalidManifest.because(format!("{} {message}", folder.display()))
+        })
     }
 
     /// Reads the manifest `file` of the canonical `folder`. The error names the file and the cause.
@@ -205,12 +221,12 @@ impl Plugin<'_> {
         if !self.file.is_empty() {
             manifest.inputs.push(own_path.clone());
             if self.entry.is_none_or(MarketplaceEntry::is_strict) {
-                definitions.push((&own_path, if self.file == PI_MANIFEST { &own["pi"] } else { &own }));
+                definitions.push((own_path, if self.file == PI_MANIFEST { &own["pi"] } else { &own }));
             }
         }
         if let Some(entry) = self.entry {
-            manifest.inputs.push(entry.file.clone());
-            definitions.push((&entry.file, &entry.json));
+            manifest.inputs.push(entry.path());
+            definitions.push((entry.path(), &entry.json));
         }
         for (path, json) in &definitions {
             (self.add_named_paths(&mut manifest, path, json))
@@ -243,6 +259,7 @@ impl Plugin<'_> {
             .ok_or("\"name\" must be ASCII letters and digits, with -, _ or . between them")?;
         Ok(Manifest {
             file: self.file.to_owned(),
+            marketplace: self.entry.and_then(|entry| entry.path_from(self.folder)),
             name: name.to_owned(),
             version: own["version"].as_str().or(entry["version"].as_str()).map(str::to_owned),
             skill_paths: Vec::new(),

@@ -18,8 +18,9 @@ pub struct Marketplace {
 pub struct MarketplaceEntry {
     pub name: String,
     pub source: PluginSource,
-    /// The marketplace file that holds the entry.
-    pub(super) file: PathBuf,
+    /// The top of the marketplace, and its file relative to that.
+    top: PathBuf,
+    file: String,
     pub(super) json: Value,
 }
 
@@ -60,7 +61,8 @@ impl Marketplace {
         let entry = |json: Value| MarketplaceEntry {
             name: json["name"].as_str().unwrap_or_default().to_owned(),
             source: PluginSource::parse(&json["source"], plugin_root),
-            file: path.clone(),
+            top: folder.to_owned(),
+            file: file.to_owned(),
             json,
         };
         Ok(Self { entries: plugins.into_iter().map(entry).collect(), path })
@@ -76,6 +78,17 @@ impl MarketplaceEntry {
     pub fn defines_plugin(&self) -> bool {
         ["skills", "commands", "defaultEnabled"].iter().any(|field| !self.json[field].is_null())
             || !self.is_strict()
+    }
+
+    /// The marketplace file that holds the entry.
+    pub(super) fn path(&self) -> PathBuf {
+        self.top.join(&self.file)
+    }
+
+    /// The same, relative to a plugin that lies in the marketplace.
+    pub(super) fn path_from(&self, plugin: &Path) -> Option<String> {
+        let depth = plugin.strip_prefix(&self.top).ok()?.iter().count();
+        Some("../".repeat(depth) + &self.file)
     }
 
     /// A strict entry adds to the plugin's own manifest. Any other is the whole definition.
