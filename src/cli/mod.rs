@@ -33,6 +33,7 @@ use crate::settings::Switch;
 pub fn run() -> ExitCode {
     let cli = Cli::parse();
     start_logging();
+    crate::disk::fault::record_panics();
     let console = Console::new(cli.json);
     let status = dispatch(cli, &console).unwrap_or_else(|failure| failure.report(&console));
     match console.finish() {

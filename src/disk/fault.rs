@@ -37,3 +37,19 @@ pub fn point(name: &str) -> io::Result<()> {
     }
     Ok(())
 }
+
+/// Makes a debug build add each panic to the file that `SKILLCAR_PANICS` names, as one line.
+///
+/// The server survives most panics, so without this a test could pass over one.
+pub fn record_panics() {
+    use std::io::Write;
+
+    let Some(log) = std::env::var_os("SKILLCAR_PANICS").filter(|_| cfg!(debug_assertions)) else { return };
+    let print = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        let line = panic.to_string().replace('\n', " ") + "\n";
+        let file = std::fs::File::options().create(true).append(true).open(&log);
+        let _ = file.and_then(|mut file| file.write_all(line.as_bytes()));
+        print(panic);
+    }));
+}

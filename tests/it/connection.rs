@@ -193,62 +193,13 @@ fn sigterm_ends_a_server_even_while_it_waits_for_the_lock() {
 }
 
 #[cfg(target_os = "linux")]
-mod linux {
-    use std::io::{BufReader, Write};
-    use std::process::Stdio;
-
-    use super::*;
-    use crate::support::process::await_condition;
-
-    #[test]
-    fn a_server_ends_with_its_parent_though_its_input_stays_open() {
-        let world = World::new();
-        let parent = Server::spawn(world.command());
-        let mut server = Server::spawn(world.command());
-        server.initialize(json!({"capabilities": {}, "processId": parent.process.id()}));
-        server.call("server/status", json!({}));
-        drop(parent);
-        assert_eq!(await_exit(&mut server).code(), Some(1));
-    }
-
-    #[test]
-    fn a_client_that_stops_reading_costs_bounded_memory_and_misses_nothing() {
-        const REQUESTS: u64 = 100;
-        let world = World::new();
-        world.write("app/.agents/skills/big/SKILL.md", format!("Big\n{}", "x".repeat(500_000)));
-        let mut process =
-            world.command().arg("serve").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let (mut input, output) = (process.stdin.take().unwrap(), process.stdout.take().unwrap());
-        input
-            .write_all(&frame(0, "initialize", json!({"capabilities": {}, "rootUri": world.uri("app")})))
-            .unwrap();
-        for id in 1..=REQUESTS {
-            input
-                .write_all(&frame(id, "invocation/load", json!({"skill": "big", "caller": "user"})))
-                .unwrap();
-        }
-
-        let kibibytes = |field: &str| -> u64 {
-            let status = std::fs::read_to_string(format!("/proc/{}/status", process.id())).unwrap();
-            status.split(field).nth(1).unwrap().split_whitespace().next().unwrap().parse().unwrap()
-        };
-        // With work left and its queue filled, it can only be asleep because nobody reads.
-        let stat = format!("/proc/{}/stat", process.id());
-        await_condition(|| {
-            kibibytes("RssAnon:") > 8 << 10 && std::fs::read_to_string(&stat).unwrap().contains(") S ")
-        });
-        assert!(kibibytes("RssAnon:") < 40 << 10, "the answers come to 100 MB");
-
-        let mut output = BufReader::new(output);
-        for id in 0..=REQUESTS {
-            let body = framing::read_frame(&mut output, usize::MAX).unwrap().unwrap();
-            let opening = String::from_utf8_lossy(&body[..40]).into_owned();
-            assert!(id == 0 || opening.contains(&format!(r#""id":{id},"result""#)), "{opening}");
-        }
-
-        drop(output);
-        input.write_all(&frame(0, "catalog/list", Value::Null)).unwrap();
-        await_condition(|| process.try_wait().unwrap().is_some());
-        assert_eq!(process.wait().unwrap().code(), Some(1), "nobody is left to answer");
-    }
+#[test]
+fn a_server_ends_with_its_parent_though_its_input_stays_open() {
+    let world = World::new();
+    let parent = Server::spawn(world.command());
+    let mut server = Server::spawn(world.command());
+    server.initialize(json!({"capabilities": {}, "processId": parent.process.id()}));
+    server.call("server/status", json!({}));
+    drop(parent);
+    assert_eq!(await_exit(&mut server).code(), Some(1));
 }

@@ -4,6 +4,8 @@ mod support;
 
 mod architecture;
 mod arguments;
+#[cfg(target_os = "linux")]
+mod back_pressure;
 mod catalog;
 mod check;
 mod cli;
@@ -35,6 +37,8 @@ mod reload;
 mod reload_random;
 mod roots;
 mod roots_availability;
+#[cfg(debug_assertions)]
+mod scheduling;
 mod search;
 mod sessions;
 mod settings;

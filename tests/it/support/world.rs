@@ -4,6 +4,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -13,15 +14,22 @@ use super::Server;
 
 pub const PATIENCE: Duration = Duration::from_secs(60);
 
+/// Dropping it fails the test if any process in it has panicked, other than by [`World::inject`].
 pub struct World {
     top: PathBuf,
+    /// The fault points at which this test has asked for a panic.
+    injected_panics: Mutex<Vec<String>>,
     _folder: TempDir,
 }
 
 impl World {
     pub fn new() -> Self {
         let folder = TempDir::new().unwrap();
-        let world = Self { top: dunce::canonicalize(folder.path()).unwrap(), _folder: folder };
+        let world = Self {
+            top: dunce::canonicalize(folder.path()).unwrap(),
+            injected_panics: Mutex::default(),
+            _folder: folder,
+        };
         for folder in ["app/.git", "home", "faults"] {
             world.folder(folder);
         }
@@ -101,6 +109,7 @@ impl World {
             ("SKILLCAR_SYSTEM_DIR", "system"),
             ("SKILLCAR_FAULTS", "faults"),
         ];
+        command.env("SKILLCAR_PANICS", self.path("faults/panics"));
         command.envs(folders.map(|(variable, folder)| (variable, self.path(folder))));
         command
     }
@@ -127,6 +136,9 @@ impl World {
 impl World {
     /// Makes debug builds `fail`, `panic`, `abort`, `pause` or `count` at a fault point.
     pub fn inject(&self, point: &str, action: &str) {
+        if action == "panic" {
+            self.injected_panics.lock().unwrap().push(point.into());
+        }
         self.write("faults/draft", action);
         self.rename("faults/draft", &format!("faults/{point}"));
     }
@@ -147,6 +159,17 @@ impl World {
             assert!(started.elapsed() < PATIENCE, "{point} was never reached");
             std::thread::park_timeout(Duration::from_millis(1));
         }
+    }
+}
+
+impl Drop for World {
+    fn drop(&mut self) {
+        let log = fs::read_to_string(self.path("faults/panics")).unwrap_or_default();
+        let injected = self.injected_panics.get_mut().unwrap();
+        let is_injected =
+            |line: &str| injected.iter().any(|point| line.ends_with(&format!("injected at {point}")));
+        let unexpected: Vec<_> = log.lines().filter(|line| !is_injected(line)).collect();
+        assert!(unexpected.is_empty() || std::thread::panicking(), "skillcar panicked: {unexpected:#?}");
     }
 }
 
