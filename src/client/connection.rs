@@ -18,9 +18,10 @@ use crate::model::error::ErrorCode;
 use crate::protocol::{self, Handshake, InitializationOptions, Method};
 use crate::server::framing::MAX_INCOMING_BYTES;
 
-/// Leaves room for the envelope.
+/// The limit on params leaves room for the envelope.
 const MAX_PARAMS_BYTES: usize = MAX_INCOMING_BYTES - 256;
 
+/// How to start a sidecar.
 #[derive(Debug, Clone)]
 pub struct Options {
     /// The cwd of the default session. Without one, open sessions with `session/open`.
@@ -61,9 +62,10 @@ impl Options {
     }
 }
 
+/// One sidecar process that has been initialized.
 pub(super) struct Connection {
     /// How many processes this client had before.
-    pub run: u64,
+    pub restarts: u64,
     pub handshake: Handshake,
     pub process: Process,
     rpc: Rpc,
@@ -74,7 +76,7 @@ impl Connection {
         command: &mut Command,
         options: &Options,
         listeners: &Listeners,
-        run: u64,
+        restarts: u64,
     ) -> Result<Self, Error> {
         let params = Params::of(&options.initialize_params()?)?;
         let (process, requests, replies) =
@@ -82,12 +84,12 @@ impl Connection {
         let rpc =
             ClientBuilder::default().request_timeout(options.timeout).build_with_tokio(requests, replies);
         // For an editor's sake the server goes on without a session, where a host would rather be told.
-        let greeting = greet(&rpc, params).await.and_then(|handshake| match &options.folder {
+        let outcome = initialize(&rpc, params).await.and_then(|handshake| match &options.folder {
             Some(folder) if handshake.session.is_none() => Err(no_folder(folder)),
             _ => Ok(handshake),
         });
-        match greeting {
-            Ok(handshake) => Ok(Self { run, handshake, process, rpc }),
+        match outcome {
+            Ok(handshake) => Ok(Self { restarts, handshake, process, rpc }),
             Err(error) => {
                 process.kill().await;
                 Err(error)
@@ -107,9 +109,9 @@ impl Connection {
     }
 }
 
-async fn greet(rpc: &Rpc, params: Params) -> Result<Handshake, Error> {
-    let greeting: Value = rpc.request("initialize", params).await.map_err(Error::from_rpc)?;
-    let handshake = Handshake::deserialize(&greeting["capabilities"]["experimental"]["skillcar"])
+async fn initialize(rpc: &Rpc, params: Params) -> Result<Handshake, Error> {
+    let result: Value = rpc.request("initialize", params).await.map_err(Error::from_rpc)?;
+    let handshake = Handshake::deserialize(&result["capabilities"]["experimental"]["skillcar"])
         .map_err(|_| Error::Protocol("it is not skillcar".into()))?;
     if handshake.protocol != protocol::VERSION {
         return Err(Error::Protocol(format!(
@@ -128,10 +130,11 @@ fn no_folder(folder: &Path) -> Error {
         .into()
 }
 
+/// Params that are already encoded.
 struct Params(Option<Box<RawValue>>);
 
 impl Params {
-    /// The sidecar would end the connection at a message over its limit, so none is sent.
+    /// The sidecar would refuse a message over its limit, so none is sent.
     fn of(params: &impl serde::Serialize) -> Result<Self, Error> {
         let json = to_raw_value(params).expect("params have only text for keys");
         if json.get().len() > MAX_PARAMS_BYTES {

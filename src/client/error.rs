@@ -6,10 +6,11 @@ use jsonrpsee::core::ClientError;
 
 use crate::model::error::{Error as Refusal, ErrorCode};
 
+/// The ways in which a call can fail.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// The sidecar said no, with a code to match on.
+    /// The sidecar refused the request, with a code to match on.
     #[error(transparent)]
     Refused(#[from] Refusal),
     /// A JSON-RPC error without a code that this client knows.
@@ -17,7 +18,7 @@ pub enum Error {
     Rpc { code: i32, message: String },
     #[error("skillcar could not be started: {0}")]
     Spawn(#[source] io::Error),
-    /// Every call fails so until [`Client::restart`](super::Client::restart).
+    /// Every call fails in this way until [`Client::restart`](super::Client::restart).
     #[error("the skillcar process has ended; restart it")]
     Disconnected,
     /// The request may still take effect.

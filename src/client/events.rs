@@ -1,4 +1,4 @@
-//! What a sidecar says unasked, and who hears it.
+//! The events of a sidecar, and their subscribers.
 
 use std::sync::Arc;
 
@@ -7,9 +7,10 @@ use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 
 use crate::protocol::{CatalogChanged, Handshake};
 
+/// Something that happened to the sidecar or to one of its catalogs.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Event {
-    /// It is queued before the reply to the call that caused it.
+    /// A catalog has changed. This is queued before the reply to the call that caused it.
     Changed(CatalogChanged),
     /// The process has ended, for whatever reason.
     Exited,
@@ -20,6 +21,7 @@ pub enum Event {
 /// A queue that drops nothing, since a lost `revoked` would leave a skill in use. Read it or drop it.
 pub type Events = UnboundedReceiver<Event>;
 
+/// The sending ends of the queues that hosts have asked for.
 #[derive(Clone, Default)]
 pub(super) struct Listeners(Arc<Mutex<Vec<UnboundedSender<Event>>>>);
 
@@ -30,7 +32,7 @@ impl Listeners {
         events
     }
 
-    pub fn tell(&self, event: &Event) {
+    pub fn notify(&self, event: &Event) {
         self.0.lock().retain(|listener| listener.send(event.clone()).is_ok());
     }
 }

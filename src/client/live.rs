@@ -13,14 +13,16 @@ use crate::protocol::{CatalogList, ListParams, SkillList};
 /// The default list at one generation.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Snapshot {
-    /// Which of the client's processes gave it. Generations compare only within one.
-    run: u64,
+    /// How often the client had restarted. Generations compare only within one process.
+    restarts: u64,
     pub generation: u64,
-    /// By reference.
+    /// The skills are sorted by reference.
     pub skills: Vec<Arc<Skill>>,
     pub problems: Vec<Problem>,
 }
 
+/// A session's default list, as a host holds it.
+///
 /// Any number of tasks may refresh it at once; it never goes back to an older list.
 pub struct LiveCatalog {
     client: Client,
@@ -29,31 +31,34 @@ pub struct LiveCatalog {
     events: tokio::sync::Mutex<Events>,
 }
 
-impl LiveCatalog {
-    pub(super) fn new(client: Client, session: Option<String>) -> Self {
-        Self { events: client.events().into(), client, session, held: Mutex::default() }
+impl Client {
+    /// Makes a copy of a session's default list that is cheap to keep current. `None` is the default session.
+    pub fn live_catalog(&self, session: Option<String>) -> LiveCatalog {
+        LiveCatalog { client: self.clone(), session, held: Mutex::default(), events: self.events().into() }
     }
+}
 
-    /// The newest list so far, without asking.
+impl LiveCatalog {
+    /// Returns the newest list so far, without asking the sidecar.
     pub fn current(&self) -> Option<Arc<Snapshot>> {
         self.held.lock().clone()
     }
 
     /// Asks for what changed since the list that is held, or for all of it after a restart.
     pub async fn refresh(&self) -> Result<Arc<Snapshot>, Error> {
-        // Whatever was announced so far, the reply will hold.
+        // The reply will cover every change that has been announced so far.
         if let Ok(mut events) = self.events.try_lock() {
             while events.try_recv().is_ok() {}
         }
         let connection = self.client.connection();
-        let base = self.current().filter(|held| held.run == connection.run);
+        let base = self.current().filter(|held| held.restarts == connection.restarts);
         let since = base.as_ref().map(|base| base.generation);
         let reply = connection
             .call::<CatalogList>(ListParams { session: self.session.clone(), all: None, since })
             .await?;
         let arrived = match base {
             Some(base) if base.generation == reply.generation => base,
-            base => Arc::new(Snapshot::after(base.as_deref(), connection.run, reply)),
+            base => Arc::new(Snapshot::after(base.as_deref(), connection.restarts, reply)),
         };
         Ok(keep_newer(&mut self.held.lock(), arrived))
     }
@@ -61,11 +66,11 @@ impl LiveCatalog {
     /// Waits for a list newer than the one held. It fails while the process is down.
     pub async fn changed(&self) -> Result<Arc<Snapshot>, Error> {
         let mut events = self.events.lock().await;
-        let known = self.current().map(|held| held.age());
+        let known = self.current().map(|held| held.version());
         loop {
             while events.try_recv().is_ok() {}
             let snapshot = self.refresh().await?;
-            if known != Some(snapshot.age()) {
+            if known != Some(snapshot.version()) {
                 return Ok(snapshot);
             }
             let session = self.session.clone().or(self.client.handshake().session);
@@ -77,7 +82,7 @@ impl LiveCatalog {
 
 impl Snapshot {
     /// A partial `reply` is relative to `base`, the list that was held when it was asked for.
-    fn after(base: Option<&Self>, run: u64, reply: SkillList) -> Self {
+    fn after(base: Option<&Self>, restarts: u64, reply: SkillList) -> Self {
         let SkillList { generation, mut skills, mut problems, partial, removed } = reply;
         if let Some(base) = base.filter(|_| partial == Some(true)) {
             let gone: HashSet<_> =
@@ -86,17 +91,18 @@ impl Snapshot {
             skills.sort_by(|a, b| a.reference.cmp(&b.reference));
             problems.get_or_insert_with(|| base.problems.clone());
         }
-        Self { run, generation, skills, problems: problems.unwrap_or_default() }
+        Self { restarts, generation, skills, problems: problems.unwrap_or_default() }
     }
 
-    fn age(&self) -> (u64, u64) {
-        (self.run, self.generation)
+    /// Orders snapshots from the oldest to the newest.
+    fn version(&self) -> (u64, u64) {
+        (self.restarts, self.generation)
     }
 }
 
 /// Replies may be handled out of order, and one may even outlive its process.
 fn keep_newer(held: &mut Option<Arc<Snapshot>>, arrived: Arc<Snapshot>) -> Arc<Snapshot> {
-    held.take_if(|held| held.age() < arrived.age());
+    held.take_if(|held| held.version() < arrived.version());
     held.get_or_insert(arrived).clone()
 }
 
@@ -107,8 +113,9 @@ mod tests {
     #[test]
     fn a_reply_from_an_older_generation_or_process_is_dropped() {
         let mut held = None;
-        let kept = [(0, 7), (0, 6), (0, 8), (1, 1), (0, 9)].map(|(run, generation)| {
-            keep_newer(&mut held, Arc::new(Snapshot { run, generation, ..Snapshot::default() })).age()
+        let kept = [(0, 7), (0, 6), (0, 8), (1, 1), (0, 9)].map(|(restarts, generation)| {
+            keep_newer(&mut held, Arc::new(Snapshot { restarts, generation, ..Snapshot::default() }))
+                .version()
         });
         assert_eq!(kept, [(0, 7), (0, 7), (0, 8), (1, 1), (1, 1)]);
     }

@@ -42,12 +42,13 @@ pub use self::events::{Event, Events};
 pub use self::live::{LiveCatalog, Snapshot};
 use crate::protocol::{Handshake, Method};
 
-/// Clones share one sidecar, which ends when the last of them is dropped.
+/// A running sidecar. Clones share it, and it ends when the last of them is dropped.
 #[derive(Clone)]
 pub struct Client(Arc<Shared>);
 
+/// What the clones of a client share, and what outlives a restart.
 struct Shared {
-    /// Held for the length of a restart, so that restarts take turns.
+    /// Its lock is held for the length of a restart, so that restarts take turns.
     command: tokio::sync::Mutex<Command>,
     options: Options,
     listeners: Listeners,
@@ -77,14 +78,9 @@ impl Client {
         self.connection().process.id()
     }
 
-    /// Every event from now on, across restarts.
+    /// Subscribes to every event from now on, across restarts.
     pub fn events(&self) -> Events {
         self.0.listeners.add()
-    }
-
-    /// A copy of a session's default list that is cheap to keep current. `None` is the default session.
-    pub fn live_catalog(&self, session: Option<String>) -> LiveCatalog {
-        LiveCatalog::new(self.clone(), session)
     }
 
     /// Ends the process if it still runs, and starts another with a new epoch and a new default session.
@@ -95,10 +91,10 @@ impl Client {
         let mut command = command.lock().await;
         let old = self.connection();
         old.process.kill().await;
-        let new = Connection::open(&mut command, options, listeners, old.run + 1).await?;
+        let new = Connection::open(&mut command, options, listeners, old.restarts + 1).await?;
         let handshake = new.handshake.clone();
         *connection.lock() = Arc::new(new);
-        listeners.tell(&Event::Restarted(handshake));
+        listeners.notify(&Event::Restarted(handshake));
         Ok(())
     }
 

@@ -19,6 +19,7 @@ use super::events::{Event, Listeners};
 use crate::protocol::CATALOG_CHANGED;
 use crate::server::framing;
 
+/// The child process, which can be waited for or killed.
 pub(super) struct Process {
     id: u32,
     child: Arc<Mutex<Child>>,
@@ -26,9 +27,10 @@ pub(super) struct Process {
     running: watch::Receiver<()>,
 }
 
-/// Dropping it closes the sidecar's input, at which the sidecar finishes its writes and exits.
+/// The way to the sidecar's input. When it is dropped, the sidecar finishes its writes and exits.
 pub(super) struct Requests(UnboundedSender<String>);
 
+/// The sidecar's output, without its notifications.
 pub(super) struct Replies(UnboundedReceiver<Vec<u8>>);
 
 impl Process {
@@ -48,7 +50,7 @@ impl Process {
             let mut child = child.lock();
             let _ = child.kill();
             let _ = child.wait();
-            listeners.tell(&Event::Exited);
+            listeners.notify(&Event::Exited);
             drop((incoming, is_running));
         });
         Ok((process, Requests(requests), Replies(replies)))
@@ -89,7 +91,7 @@ fn read_messages(output: ChildStdout, replies: &UnboundedSender<Vec<u8>>, listen
             Ok(Notification { method: CATALOG_CHANGED, params: Some(params) }) => {
                 // Ending the connection is the one way to tell a host that it has missed a change.
                 let Ok(change) = serde_json::from_str(params.get()) else { return };
-                listeners.tell(&Event::Changed(change));
+                listeners.notify(&Event::Changed(change));
             }
             Ok(_) => {}
             Err(_) => drop(replies.send(body)),

@@ -19,6 +19,8 @@ struct SourceFile {
     globs: Vec<ItemPath>,
     /// Every path that it uses. A `pub use` alone is no use, since it only passes a name on.
     paths: BTreeSet<ItemPath>,
+    /// The children that only tests compile. Using one is no import.
+    test_modules: BTreeSet<String>,
 }
 
 impl SourceFile {
@@ -31,7 +33,12 @@ impl SourceFile {
             let previous = word_at(at.wrapping_sub(1));
             match (token, word_at(at)) {
                 (_, "mod") if word_at(at + 1) == "tests" => at += 2,
-                (_, "mod") => at += 1,
+                (_, "mod") => {
+                    if at > 0 && tokens[at - 1].to_string().replace(' ', "") == "[cfg(test)]" {
+                        self.test_modules.insert(words[at + 1].clone());
+                    }
+                    at += 1;
+                }
                 // `use<'a>` is a bound, and no import.
                 (_, "use") if word_at(at + 1) != "<" => {
                     let length = words[at..].iter().position(|word| word == ";").unwrap();
@@ -162,6 +169,7 @@ impl Crate {
             "crate" => self.owner(&[], rest),
             "self" => self.owner(module, rest),
             "super" => self.owner(module.split_last()?.1, rest),
+            _ if file.test_modules.contains(first) => None,
             _ if file.definitions.contains(first) && (rest.is_empty() || !self.0.contains_key(&child)) => {
                 Some(module.into())
             }

@@ -31,8 +31,7 @@ fn library() -> Crate {
 fn a_module_imports_only_those_above_it_and_no_front_imports_another() {
     let root = fs::read_to_string(in_checkout("src/lib.rs")).unwrap();
     let declared = root.lines().filter_map(|line| line.split_once("mod ")?.1.strip_suffix(';'));
-    // The helpers of unit tests may be used anywhere.
-    let order: Vec<_> = ["testing"].into_iter().chain(declared).chain(["main"]).collect();
+    let order: Vec<_> = declared.chain(["main"]).collect();
     let rank = |module: &str| order.iter().position(|it| *it == module).expect(module);
     let library = library();
     for (file, imported) in library.imports() {
