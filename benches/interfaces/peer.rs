@@ -47,19 +47,30 @@ impl Peer {
         self.send(&json!({"jsonrpc": "2.0", "method": method, "params": params}));
     }
 
-    /// The result, and the time from the first byte sent to the last received.
-    pub fn timed(&mut self, method: &str, params: Value) -> (Duration, Value) {
+    /// Sends a request without waiting. Returns its id, and when its first byte was sent.
+    pub fn request(&mut self, method: &str, params: Value) -> (u64, Instant) {
         self.last_id += 1;
-        let sent =
-            self.send(&json!({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params}));
+        let request = json!({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params});
+        (self.last_id, self.send(&request))
+    }
+
+    /// The next response, which must be no error.
+    pub fn response(&mut self) -> Value {
         loop {
-            let mut message = self.receive();
+            let message = self.receive();
             if message.get("method").is_none() {
-                assert!(message.get("error").is_none(), "{method}: {message}");
-                return (self.arrived - sent, message["result"].take());
+                assert!(message.get("error").is_none(), "{message}");
+                return message;
             }
             self.notifications.push_back(message);
         }
+    }
+
+    /// The result, and the time from the first byte sent to the last received.
+    pub fn timed(&mut self, method: &str, params: Value) -> (Duration, Value) {
+        let (_, sent) = self.request(method, params);
+        let result = self.response()["result"].take();
+        (self.arrived - sent, result)
     }
 
     pub fn time(&mut self, method: &str, params: Value) -> Duration {

@@ -27,6 +27,9 @@ pub fn run(report: &mut Report) {
     drop(installer);
     everyday_use("200 extensions", &workspace, report);
 
+    busy_neighbour("root/add", report);
+    busy_neighbour("extension/add", report);
+
     let workspace = Workspace::new(SKILLS, 31);
     many_sessions(&workspace, report);
     long_message(&workspace, report);
@@ -72,6 +75,31 @@ fn many_sessions(workspace: &Workspace, report: &mut Report) {
             json!({"skills": [{"name": workspace.sample(0).reference, "state": state}]}),
         )
     });
+}
+
+/// One session adds 10,000 skills, while another asks for completions without a pause.
+fn busy_neighbour(method: &str, report: &mut Report) {
+    let workspace = Workspace::new(50, 0);
+    let (added, other) = (workspace.extension("large", SKILLS), workspace.top.join("other"));
+    if method == "root/add" {
+        std::fs::create_dir(added.join(".agents")).unwrap();
+        std::fs::rename(added.join("skills"), added.join(".agents/skills")).unwrap();
+    }
+    std::fs::create_dir(&other).unwrap();
+    let server = &mut workspace.serve_settled();
+    let session = server.call("session/open", json!({"trusted": true, "origin": other}))["session"].take();
+
+    let (addition, began) = server.request(method, json!({"path": added}));
+    let (mut took, mut slowest) = (None, Duration::ZERO);
+    while took.is_none() {
+        let (_, asked) = server.request("catalog/complete", json!({"session": session, "text": "/skill-1"}));
+        while server.response()["id"] == addition {
+            took = Some(server.arrived - began);
+        }
+        slowest = slowest.max(server.arrived - asked);
+    }
+    report.time(&format!("`{method}` of 10,000 skills"), took.unwrap());
+    report.time(&format!("`{method}` of 10,000 skills: slowest completion in another session"), slowest);
 }
 
 fn long_message(workspace: &Workspace, report: &mut Report) {
