@@ -1,7 +1,14 @@
 /** Typed calls and typed errors over any connection to one server process. */
 
-import { ConnectionError, ErrorCodes, ResponseError } from "vscode-jsonrpc";
+import {
+  type CancellationToken,
+  CancellationTokenSource,
+  ConnectionError,
+  ErrorCodes,
+  ResponseError,
+} from "vscode-jsonrpc";
 
+import { type CallOptions, withDeadline } from "./deadline.js";
 import { RefusedError, ServerGoneError, SkillcarError, UnsupportedError } from "./errors.js";
 import type { ErrorData, Handshake, Methods } from "./protocol.js";
 
@@ -9,12 +16,13 @@ export type Method = keyof Methods;
 export type Params<M extends Method> = Methods[M]["params"];
 export type Result<M extends Method> = Methods[M]["result"];
 
-/** Params as an argument list: they may be left out when no field is required. */
-export type Arguments<P> = Record<string, never> extends P ? [params?: P] : [params: P];
+/** The params and options of a call. The params may be left out when no field is required. */
+export type Arguments<P> =
+  Record<string, never> extends P ? [params?: P, options?: CallOptions] : [params: P, options?: CallOptions];
 
 /** An initialised connection. VS Code's `LanguageClient` is one. */
 export interface Transport {
-  sendRequest(method: string, params: object): Promise<unknown>;
+  sendRequest(method: string, params: object, token: CancellationToken): Promise<unknown>;
 }
 
 const PROTOCOL = 1;
@@ -39,9 +47,10 @@ const CONNECTION_LOST = new Set<number>([
 export class Api {
   readonly handshake: Handshake;
   readonly #transport: Transport;
+  readonly #timeout: number;
 
-  /** `capabilities` are those of the `initialize` result. */
-  constructor(transport: Transport, capabilities: { experimental?: unknown }) {
+  /** `capabilities` are those of the `initialize` result. `timeout` is for calls that give none. */
+  constructor(transport: Transport, capabilities: { experimental?: unknown }, timeout = Infinity) {
     const handshake = (capabilities.experimental as { skillcar?: Handshake } | undefined)?.skillcar;
     if (handshake?.protocol !== PROTOCOL) {
       const found = handshake ? `speaks protocol ${handshake.protocol}` : "is not skillcar";
@@ -49,15 +58,21 @@ export class Api {
     }
     this.handshake = handshake;
     this.#transport = transport;
+    this.#timeout = timeout;
   }
 
-  async call<M extends Method>(method: M, ...[params]: Arguments<Params<M>>): Promise<Result<M>> {
+  async call<M extends Method>(method: M, ...[params, options]: Arguments<Params<M>>): Promise<Result<M>> {
     const feature = FEATURE_OF[method];
     if (feature && !this.handshake.features.includes(feature)) {
       throw new UnsupportedError(`${method} needs the feature ${feature}; upgrade skillcar`);
     }
+    const limits = { signal: options?.signal, timeout: options?.timeout ?? this.#timeout };
     try {
-      return (await this.#transport.sendRequest(method, params ?? {})) as Result<M>;
+      return await withDeadline(method, limits, (signal) => {
+        const cancellation = new CancellationTokenSource();
+        signal.addEventListener("abort", () => cancellation.cancel());
+        return this.#transport.sendRequest(method, params ?? {}, cancellation.token) as Promise<Result<M>>;
+      });
     } catch (error) {
       throw typedError(error);
     }

@@ -4,6 +4,7 @@ import { EventEmitter } from "node:events";
 import { resolve } from "node:path";
 
 import type { Api, Arguments, Method, Params, Result } from "./api.js";
+import { Conversation, type ConversationOptions } from "./conversation.js";
 import { ServerGoneError } from "./errors.js";
 import { ServerProcess, type SpawnOptions } from "./process.js";
 import type { CatalogChanged, Handshake, OpenParams } from "./protocol.js";
@@ -12,7 +13,7 @@ import { type Owner, Workspace } from "./workspace.js";
 interface Events {
   /** The catalog of any session has changed. */
   changed: [CatalogChanged];
-  /** The process has ended unasked. Calls fail until `restart()`. */
+  /** The process has ended unasked. Calls fail until `restart()`, which a conversation calls by itself. */
   crashed: [ServerGoneError];
   restarted: [Handshake];
 }
@@ -56,7 +57,7 @@ export class Skillcar extends EventEmitter<Events> {
 
   /** The workspace around a folder, trusted as the client is. The same folder gives the same handle. */
   workspaceByCwd(folder = "."): Workspace {
-    const cwd = folder.startsWith("~/") ? folder : resolve(folder);
+    const cwd = absolute(folder);
     let workspace = this.#byCwd.get(cwd);
     if (!workspace || workspace.closed) {
       workspace = this.workspace({ cwd, trusted: this.#options.trusted ?? true });
@@ -77,9 +78,18 @@ export class Skillcar extends EventEmitter<Events> {
     return new Workspace(owner, place);
   }
 
-  /** Replaces the process, alive or dead, and so begins a new epoch. No call is sent again. */
-  restart(): Promise<void> {
-    this.#restarting ??= this.#replace().finally(() => (this.#restarting = undefined));
+  /** A conversation with a session of its own. It is about the current folder unless `options` name another. */
+  conversation(options: Partial<ConversationOptions> = {}): Conversation {
+    const cwd = absolute(options.cwd ?? options.origin ?? ".");
+    return new Conversation(this, { ...options, cwd, trusted: options.trusted ?? this.#options.trusted ?? true });
+  }
+
+  /**
+   * Replaces the process, alive or dead, and so begins a new epoch. No call is sent again.
+   * With `force`, the calls under way are not waited for.
+   */
+  restart({ force = false } = {}): Promise<void> {
+    this.#restarting ??= this.#replace(force).finally(() => (this.#restarting = undefined));
     return this.#restarting;
   }
 
@@ -90,9 +100,9 @@ export class Skillcar extends EventEmitter<Events> {
     await this.#process.stop();
   }
 
-  async #replace(): Promise<void> {
+  async #replace(force: boolean): Promise<void> {
     if (this.#closed) throw new ServerGoneError("this client is closed; spawn another");
-    await this.#process.stop();
+    await (force ? this.#process.kill() : this.#process.stop());
     await this.#start();
     this.emit("restarted", this.handshake);
   }
@@ -105,4 +115,9 @@ export class Skillcar extends EventEmitter<Events> {
       if (!process.wasStopped) this.emit("crashed", error);
     });
   }
+}
+
+/** The server expands `~/` itself. */
+function absolute(folder: string): string {
+  return folder.startsWith("~/") ? folder : resolve(folder);
 }

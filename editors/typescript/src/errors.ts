@@ -29,6 +29,11 @@ export class ServerGoneError extends SkillcarError {
   override name = "ServerGoneError";
 }
 
+/** No answer came in time. A mutation that fails so may still be committed: read before repeating it. */
+export class TimeoutError extends SkillcarError {
+  override name = "TimeoutError";
+}
+
 /** The server lacks a feature, or speaks another protocol. Nothing was sent. */
 export class UnsupportedError extends SkillcarError {
   override name = "UnsupportedError";

@@ -4,6 +4,7 @@ import { type ChildProcessByStdio, spawn } from "node:child_process";
 import type { Readable, Writable } from "node:stream";
 
 import {
+  CancellationToken,
   createMessageConnection,
   type MessageConnection,
   StreamMessageReader,
@@ -11,18 +12,22 @@ import {
 } from "vscode-jsonrpc/node";
 
 import { Api, type Transport, typedError } from "./api.js";
+import { defaultCommand } from "./binary.js";
 import { ServerGoneError } from "./errors.js";
 import type { CatalogChanged, InitializationOptions } from "./protocol.js";
 
-export interface SpawnOptions extends InitializationOptions {
-  /** Defaults to `skillcar` on `PATH`. */
+export interface SpawnOptions extends Pick<InitializationOptions, "trusted" | "reservedNames"> {
+  /** Defaults to the binary of the npm package `skillcar`, else to `skillcar` on `PATH`. */
   command?: string;
   /** Replaces this process's environment. */
   env?: NodeJS.ProcessEnv;
   /** Receives the server's log, which otherwise goes to this process's stderr. */
   onLog?: (text: string) => void;
+  /** The milliseconds that a call may take, unless it gives its own `timeout`. The default is 30,000. */
+  timeout?: number;
 }
 
+const CALL_TIMEOUT_MS = 30_000;
 const START_TIMEOUT_MS = 30_000;
 /** Longer than the server waits for the state lock, so that accepted operations finish. */
 const STOP_TIMEOUT_MS = 10_000;
@@ -36,7 +41,7 @@ export class ServerProcess implements Transport {
   #wasStopped = false;
 
   constructor(options: SpawnOptions, onChanged: (change: CatalogChanged) => void) {
-    const { command = "skillcar", env, onLog = (text: string) => process.stderr.write(text) } = options;
+    const { command = defaultCommand(), env, onLog = (text: string) => process.stderr.write(text) } = options;
     this.#options = options;
     this.#child = spawn(command, ["serve"], { env, windowsHide: true });
     this.#child.stderr.setEncoding("utf8").on("data", onLog);
@@ -70,25 +75,24 @@ export class ServerProcess implements Transport {
 
   /** Shakes hands, and opens no session. If that fails, no process is left behind. */
   async initialize(): Promise<Api> {
-    const { trusted, reservedNames } = this.#options;
+    const { trusted, reservedNames, timeout = CALL_TIMEOUT_MS } = this.#options;
     const params = { processId: process.pid, capabilities: {}, initializationOptions: { trusted, reservedNames } };
     const timer = this.#killAfter(START_TIMEOUT_MS);
     try {
       const { capabilities } = (await this.sendRequest("initialize", params)) as { capabilities: object };
       await this.#connection.sendNotification("initialized", {});
-      return new Api(this, capabilities);
+      return new Api(this, capabilities, timeout);
     } catch (error) {
-      this.#child.kill("SIGKILL");
-      await this.ended;
+      await this.kill();
       throw error;
     } finally {
       clearTimeout(timer);
     }
   }
 
-  async sendRequest(method: string, params: object): Promise<unknown> {
+  async sendRequest(method: string, params: object, token = CancellationToken.None): Promise<unknown> {
     try {
-      return await this.#connection.sendRequest(method, params);
+      return await this.#connection.sendRequest(method, params, token);
     } catch (error) {
       const typed = typedError(error);
       // How the process ended says more than the broken pipe does.
@@ -108,6 +112,13 @@ export class ServerProcess implements Transport {
     }
     await this.ended;
     clearTimeout(timer);
+  }
+
+  /** Ends the process at once. Its writes are atomic, so none is left half done. */
+  async kill(): Promise<void> {
+    this.#wasStopped = true;
+    this.#child.kill("SIGKILL");
+    await this.ended;
   }
 
   #killAfter(milliseconds: number): NodeJS.Timeout {

@@ -13,8 +13,8 @@ export class Session {
     readonly opened: Opened,
   ) {}
 
-  call<M extends SessionMethod>(method: M, ...[params]: SessionArguments<M>): Promise<Result<M>> {
-    const inSession = [{ ...params, session: this.opened.session }] as Arguments<Params<M>>;
+  call<M extends SessionMethod>(method: M, ...[params, options]: SessionArguments<M>): Promise<Result<M>> {
+    const inSession = [{ ...params, session: this.opened.session }, options] as Arguments<Params<M>>;
     return this.api.call(method, ...inSession);
   }
 

@@ -3,6 +3,7 @@
 import { EventEmitter } from "node:events";
 
 import type { Api, Result } from "./api.js";
+import { withDeadline } from "./deadline.js";
 import { RefusedError, ServerGoneError } from "./errors.js";
 import { LiveCatalog } from "./live-catalog.js";
 import type {
@@ -31,10 +32,12 @@ interface StateOptions {
   wait?: boolean;
 }
 
+const LASTING_OPTIONS = ["cwd"] as const;
+
 export class Workspace extends EventEmitter<{ changed: [CatalogChanged] }> {
   readonly #owner: Owner;
   readonly #unfollow: () => void;
-  /** How the next session is opened: where, and with what trust, the last one left off. */
+  /** How the next session is opened: where, and with what trust and options, the last one left off. */
   readonly #place: OpenParams;
   #opening: { api: Api; session: Promise<Session> } | undefined;
   #catalog: Promise<LiveCatalog> | undefined;
@@ -56,16 +59,23 @@ export class Workspace extends EventEmitter<{ changed: [CatalogChanged] }> {
   }
 
   /** Calls a method in this workspace's session. Calls take effect in the order made. */
-  async call<M extends SessionMethod>(method: M, ...params: SessionArguments<M>): Promise<Result<M>> {
-    const update = (method === "session/update" ? params[0] : undefined) as UpdateSessionParams | undefined;
+  async call<M extends SessionMethod>(method: M, ...[params, options = {}]: SessionArguments<M>): Promise<Result<M>> {
+    const update = (method === "session/update" ? params : undefined) as UpdateSessionParams | undefined;
     const session = this.#session();
     // Trust that was withdrawn stays withdrawn, even if the process dies before it answers.
     if (update?.trusted === false) this.#place.trusted = false;
     if (update?.trusted !== undefined) this.#lastWordOnTrust = update.trusted;
-    const result = await (await session).call(method, ...params);
-    if (update?.trusted && this.#lastWordOnTrust) this.#place.trusted = true;
-    this.#place.cwd = update?.cwd ?? this.#place.cwd;
+    const result = await withDeadline(method, options, async (signal) => {
+      const args = [params, { ...options, signal }] as SessionArguments<M>;
+      return (await session).call(method, ...args);
+    });
+    if (update) this.#remember(update);
     return result;
+  }
+
+  /** The workspace's folder, as the server found it. */
+  async origin(): Promise<string> {
+    return (await this.#session()).opened.workspace;
   }
 
   /** The default, the override and the outcome for each skill of an extension, given by id or name. */
@@ -107,6 +117,14 @@ export class Workspace extends EventEmitter<{ changed: [CatalogChanged] }> {
     await session?.close().catch((error: unknown) => {
       if (!(error instanceof ServerGoneError)) throw error;
     });
+  }
+
+  /** Keeps what an update changed, for the session that follows a restart. */
+  #remember(update: UpdateSessionParams): void {
+    if (update.trusted && this.#lastWordOnTrust) this.#place.trusted = true;
+    for (const option of LASTING_OPTIONS) {
+      if (update[option] !== undefined) Object.assign(this.#place, { [option]: update[option] });
+    }
   }
 
   #session(): Promise<Session> {

@@ -151,6 +151,20 @@ class Pi(Agent):
         return ["--model", "mock/model", *options, "--print", prompt]
 
 
+class Dsh(Agent):
+    program = "dsh/node_modules/.bin/dsh"
+
+    def configure(self, setup: Setup) -> dict[str, str]:
+        return {
+            "DEEPSEEK_BASE_URL": setup.model_url,
+            "DEEPSEEK_API_KEY": DUMMY_KEY,
+            "DSH_TELEMETRY_DISABLED": "1",
+        }
+
+    def arguments(self, prompt: str, options: Sequence[str]) -> list[str]:
+        return ["--profile", "headless", *options, prompt]
+
+
 AGENTS: dict[str, Agent] = {
     "claude": Claude(),
     "codex": Codex(),
@@ -158,4 +172,5 @@ AGENTS: dict[str, Agent] = {
     "qwen": Qwen(),
     "opencode": Opencode(),
     "pi": Pi(),
+    "dsh": Dsh(),
 }
