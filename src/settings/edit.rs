@@ -375,7 +375,7 @@ mod tests {
     }
 
     fn entry() -> impl Strategy<Value = &'static str> {
-        select(&["a", "A", " a ", "/a", "x:a", "b", "É", "é", "q\"],"][..])
+        select(&["a", "A", " a ", "/a", "x:a", "b", "É", "é", "\"],"][..])
     }
 
     fn switches() -> impl Strategy<Value = Vec<(&'static str, Switch)>> {

@@ -4,7 +4,7 @@
 
 mod mistakes;
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Component, Path};
 
 use jsonc_parser::ast::{Object, ObjectProp, Value};
@@ -13,6 +13,7 @@ use jsonc_parser::errors::ParseError;
 use jsonc_parser::{CollectOptions, ParseOptions};
 use serde::{Deserialize, Serialize};
 
+use crate::model::name;
 use crate::model::problem::{Finding, ProblemCode, Severity};
 
 pub(super) const SKILLS: &str = "skills";
@@ -20,20 +21,34 @@ pub(super) const DISABLED: &str = "disabled";
 pub(super) const ENABLED: &str = "enabled";
 pub(super) const ADDITIONAL_ROOTS: &str = "additionalRoots";
 const DEFAULT_DISABLED: &str = "defaultDisabled";
+const USER_ONLY: &str = "userOnly";
+pub const PROFILES: &str = "profiles";
+const PROFILE: &str = "profile";
 const DIRECTORIES: &str = "directories";
 const FOLDERS: &str = "folders";
 const WATCH: &str = "watch";
-pub(super) const KEYS: [&str; 7] =
-    [DISABLED, ENABLED, DEFAULT_DISABLED, ADDITIONAL_ROOTS, DIRECTORIES, FOLDERS, WATCH];
+pub(super) const KEYS: [&str; 10] = [
+    DISABLED,
+    ENABLED,
+    DEFAULT_DISABLED,
+    USER_ONLY,
+    PROFILES,
+    PROFILE,
+    ADDITIONAL_ROOTS,
+    DIRECTORIES,
+    FOLDERS,
+    WATCH,
+];
 
 /// The keys that can keep a skill off. A mistake in one of them makes the file unreadable.
-const RESTRICTIONS: &[&str] = &[DISABLED, DEFAULT_DISABLED, ADDITIONAL_ROOTS];
+const RESTRICTIONS: &[&str] = &[DISABLED, DEFAULT_DISABLED, USER_ONLY, PROFILE, ADDITIONAL_ROOTS];
 
 /// Finding a line number costs a pass over the text, so a file cannot have a warning for every key.
 const MAX_WARNINGS: usize = 20;
 
 /// Which skills are on, and where skills are looked for. A list entry is a name (`pdf`), a qualified name
-/// (`suite:pdf`) or an exact reference (`/pdf`).
+/// (`suite:pdf`) or an exact reference (`/pdf`). `*` matches any run of characters, and an entry that
+/// starts with `!` is an exception to the names and patterns of its list.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[cfg_attr(test, schemars(default, deny_unknown_fields, rename_all = "camelCase"))]
@@ -44,6 +59,12 @@ pub struct SkillSettings {
     pub enabled: Vec<String>,
     /// Skills that are off until a scope lists them in `enabled`.
     pub default_disabled: Vec<String>,
+    /// Skills that the model neither sees nor loads. The user still can.
+    pub user_only: Vec<String>,
+    /// Named lists. While one is active, a skill outside it is off unless a scope lists it in `enabled`.
+    pub profiles: BTreeMap<String, Vec<String>>,
+    /// The active profile, unless the session, `SKILLCAR_PROFILE` or `skillcar profile use` chooses one.
+    pub profile: Option<String>,
     /// `false` in any scope switches off the skills of all additional roots.
     pub additional_roots: Option<bool>,
     /// More directories of user skills, each absolute or starting with `~/`. Not read from a workspace.
@@ -137,6 +158,9 @@ fn read(text: &str, is_workspace: bool, warnings: &mut Vec<Finding>) -> Result<S
             DISABLED => settings.disabled = entries(property, key, warnings)?,
             ENABLED => settings.enabled = entries(property, key, warnings)?,
             DEFAULT_DISABLED => settings.default_disabled = entries(property, key, warnings)?,
+            USER_ONLY => settings.user_only = entries(property, key, warnings)?,
+            PROFILES => settings.profiles = profiles(property, warnings)?,
+            PROFILE => settings.profile = Some(profile_name(property)?),
             ADDITIONAL_ROOTS => settings.additional_roots = Some(boolean(property)?),
             DIRECTORIES => {
                 let expected = "an absolute path or start with `~/`";
@@ -189,6 +213,35 @@ fn entries(property: &ObjectProp, key: &str, warnings: &mut Vec<Finding>) -> Res
         report(mistake, warnings)?;
     }
     Ok(entries)
+}
+
+fn profiles(
+    property: &ObjectProp,
+    warnings: &mut Vec<Finding>,
+) -> Result<BTreeMap<String, Vec<String>>, Finding> {
+    let object = property.value.as_object().ok_or_else(|| wrong_type(property, "an object of lists"))?;
+    let (mut profiles, mut seen) = (BTreeMap::new(), HashSet::new());
+    for profile in &object.properties {
+        let name = profile.name.as_str();
+        if !name::is_valid(name) {
+            return Err(unreadable(&profile.name, format!("a profile's name must be {}", name::RULE)));
+        }
+        if !seen.insert(name::key(name)) {
+            return Err(duplicate(profile));
+        }
+        let list = profile.value.as_array();
+        if !list.is_some_and(|list| list.elements.iter().all(|entry| entry.as_string_lit().is_some())) {
+            return Err(unreadable(&profile.value, "each profile must be a list of strings"));
+        }
+        profiles.insert(name.to_owned(), entries(profile, PROFILES, warnings)?);
+    }
+    Ok(profiles)
+}
+
+fn profile_name(property: &ObjectProp) -> Result<String, Finding> {
+    let name = property.value.as_string_lit().map(|string| string.value.trim());
+    let name = name.filter(|name| name.is_empty() || name::is_valid(name));
+    name.map(str::to_owned).ok_or_else(|| wrong_type(property, "a profile's name"))
 }
 
 fn strings(property: &ObjectProp, expected: &str, accepts: fn(&str) -> bool) -> Result<Vec<String>, Finding> {
@@ -277,12 +330,16 @@ mod tests {
     fn every_key_is_read_as_typed() {
         let text = under_skills(
             r#""disabled": [" PDF ",], /* note */ "enabled": ["/a:b"], "defaultDisabled": ["c"],
+            "userOnly": ["u*"], "profiles": {"Work": ["w"]}, "profile": "work",
             "additionalRoots": false, "directories": ["~/d"], "folders": ["./e..f"], "watch": "poll","#,
         );
         let expected = SkillSettings {
             disabled: vec![" PDF ".into()],
             enabled: vec!["/a:b".into()],
             default_disabled: vec!["c".into()],
+            user_only: vec!["u*".into()],
+            profiles: [("Work".into(), vec!["w".into()])].into(),
+            profile: Some("work".into()),
             additional_roots: Some(false),
             directories: Some(vec!["~/d".into()]),
             folders: Some(vec!["./e..f".into()]),
