@@ -23,7 +23,7 @@ fuzz_target!(|text: &str| {
     for offset in [text.floor_char_boundary(text.len() / 2), text.len()] {
         if let Some(typed) = typed_at(text, offset) {
             assert!(typed.span.start < offset && offset <= typed.span.end);
-            assert!(text[typed.span].starts_with('/') && text[..offset].ends_with(typed.name));
+            assert!(text[typed.span].starts_with(['/', '／', '、', '・']) && text[..offset].ends_with(typed.name));
         }
     }
 

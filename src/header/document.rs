@@ -4,12 +4,14 @@ use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::ops::Range;
 
-use super::fence::Layout;
 use super::keys::Key;
+use super::layout::Layout;
 use super::yaml::{self, Node, Pair};
-use super::{lines, repair, report};
-use crate::model::problem::{Finding, ProblemCode};
+use super::{repair, report, whitespace};
+use crate::model::lines;
+use crate::model::problem::{Finding, Fix, ProblemCode};
 
+/// A skill file with its header parsed.
 pub struct Document<'a> {
     pub text: &'a str,
     pub layout: &'a Layout,
@@ -35,6 +37,7 @@ impl<'a> Document<'a> {
     /// A file without a header has no entries. Each repair adds a warning to `findings`.
     pub fn read(text: &'a str, layout: &'a Layout, findings: &mut Vec<Finding>) -> Result<Self, Finding> {
         layout.check(text)?;
+        findings.extend(layout.doubled_delimiter());
         let pairs = match &layout.header {
             Some(header) => parse(text, header, findings).map_err(|error| invalid(text, header, &error))?,
             None => Vec::new(),
@@ -57,6 +60,14 @@ impl<'a> Document<'a> {
             findings.push(report::warning(ProblemCode::DuplicateKey, ignored.key.span.clone(), message));
         }
         Some(chosen)
+    }
+
+    /// The fix that adds `line` as the header's first field. `None` unless the fields start their lines.
+    pub fn new_field(&self, title: &str, line: &str) -> Option<Fix> {
+        let start = self.layout.header.as_ref()?.start;
+        let starts_line = |entry: &Entry| self.text[..entry.key.span.start].ends_with(['\n', '\r']);
+        let line = [line, lines::ending(self.text)].concat();
+        self.entries.iter().all(starts_line).then(|| report::suggestion(title, start..start, line))
     }
 }
 
@@ -96,7 +107,7 @@ fn check_restrictions_are_fields(
 
 fn invalid(text: &str, header: &Range<usize>, error: &yaml::Error) -> Finding {
     // An error found at the end belongs to the last line, not to the closing `---`.
-    let content = lines::trim(text, header.clone());
+    let content = whitespace::trim(text, header.clone());
     let at = text.floor_char_boundary(error.at.min(content.end.saturating_sub(1)));
     let span = lines::rest_of_line(text, at);
     let advice = if error.is_limit {

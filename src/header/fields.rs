@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::document::Document;
 use super::keys::Key;
 use super::yaml::{Node, Style, Value};
-use super::{lines, report};
+use super::{report, whitespace};
 use crate::model::problem::{Finding, ProblemCode};
 
 /// A field's text, trimmed and not empty.
@@ -19,7 +19,7 @@ impl Text {
     /// The span less any quotes and padding.
     pub fn inner_span(&self, text: &str) -> Range<usize> {
         let quote = usize::from(self.style == Style::Quoted);
-        lines::trim(text, self.span.start + quote..self.span.end - quote)
+        whitespace::trim(text, self.span.start + quote..self.span.end - quote)
     }
 }
 
@@ -27,7 +27,7 @@ impl Text {
 pub fn as_typed(text: &str, node: &Node) -> Option<String> {
     match &node.value {
         Value::Text(value) => Some(value.to_string()),
-        _ if node.style == Style::Flow => Some(lines::fold(&text[node.span.clone()])),
+        _ if node.style == Style::Flow => Some(whitespace::fold(&text[node.span.clone()])),
         _ => None,
     }
 }
@@ -62,4 +62,29 @@ pub fn arguments(document: &Document, findings: &mut Vec<Finding>) -> Option<Vec
         findings.push(report::warning(ProblemCode::InvalidField, entry.key.span.clone(), message));
     }
     Some(names.unwrap_or_default())
+}
+
+/// The items of a list, or the parts of a text such as `Read, Bash(git add *)`.
+pub fn allowed_tools(document: &Document) -> Option<Vec<String>> {
+    let entry = document.get(Key::AllowedTools, &mut Vec::new())?;
+    let tools = match &entry.value.value {
+        Value::Text(text) => split_tools(text),
+        Value::List(items) => items.iter().filter_map(Node::as_str).collect(),
+        Value::Null | Value::Map(_) => return None,
+    };
+    Some(tools.into_iter().map(str::trim).filter(|tool| !tool.is_empty()).map(str::to_owned).collect())
+}
+
+/// Splits at commas and white space outside parentheses.
+fn split_tools(text: &str) -> Vec<&str> {
+    let mut depth = 0_usize;
+    let is_separator = |c: char| {
+        match c {
+            '(' => depth += 1,
+            ')' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        depth == 0 && (c == ',' || c.is_whitespace())
+    };
+    text.split(is_separator).collect()
 }

@@ -1,11 +1,14 @@
 //! A skill's name and description: as declared, or else from its folder and its body.
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::document::Document;
 use super::fields::Text;
 use super::keys::Key;
-use super::lines::{self, BLANKS};
 use super::report::{self, excerpt};
+use super::whitespace::{self, BLANKS};
 use super::yaml::Style;
+use crate::model::lines;
 use crate::model::name::{self, RULE as NAME_RULE};
 use crate::model::problem::{Finding, ProblemCode};
 
@@ -42,6 +45,16 @@ pub fn name(
             declared
         }
         declared if !name::is_valid(folder) => {
+            if let Some(name) =
+                declared.as_deref().and_then(without_colons).or_else(|| without_colons(folder))
+            {
+                let message = format!(
+                    "In a reference a colon ends the namespace, so this skill is /{name}. Use that as its name \
+                     and as its folder's."
+                );
+                findings.push(report::warning(ProblemCode::InvalidName, span, message));
+                return name;
+            }
             let code = if declared.is_some() { ProblemCode::InvalidName } else { ProblemCode::MissingName };
             let message = format!(
                 "The skill has no usable name, and the folder's name {} cannot be one. Set `name` \
@@ -51,11 +64,10 @@ pub fn name(
             findings.push(report::error(code, span, message));
             return String::new();
         }
-        Some(declared) => {
+        Some(_) => {
             let message = format!(
-                "{} cannot be typed as a reference, so the folder's name is used: /{folder}. Set `name` to \
-                 {NAME_RULE}.",
-                excerpt(&declared)
+                "This name cannot be typed as a reference, so the folder's name is used: /{folder}. Set `name` \
+                 to {NAME_RULE}."
             );
             let invalid = report::warning(ProblemCode::InvalidName, span.clone(), message);
             findings.push(Finding { fix: use_folder(), ..invalid });
@@ -77,23 +89,24 @@ pub fn name(
     name
 }
 
+/// `typed` with a hyphen for each colon, if that makes it a name.
+fn without_colons(typed: &str) -> Option<String> {
+    Some(typed.replace(':', "-")).filter(|name| name::is_valid(name))
+}
+
 fn is_standard(name: &str) -> bool {
-    name.chars().all(|c| c == '-' || c.is_alphanumeric() && !c.is_uppercase())
+    name.nfc().all(|c| c == '-' || c.is_alphanumeric() && !c.is_uppercase())
         && !name.contains("--")
         && name.chars().count() <= STANDARD_NAME_CHARS
 }
 
-/// `None` without a header, where [`no_header`] says it all.
+/// The warning for a header that has no name. A file with no header gets [`no_header`] instead.
 fn missing_name(document: &Document, folder: &str) -> Option<Finding> {
-    let start = document.layout.header.as_ref()?.start;
+    document.layout.header.as_ref()?;
     let message = format!("The header has no name, so the folder's name is used. Add `name: {folder}`.");
-    let line = format!("name: {folder}{}", lines::ending(document.text));
-    // A new line suits only unindented fields, among which there is no empty `name` already.
-    let is_unindented = |at: usize| document.text[..at].ends_with(['\n', '\r']);
-    let fits =
-        document.entries.iter().all(|it| it.known != Some(Key::Name) && is_unindented(it.key.span.start));
+    let has_empty_name = document.all(Key::Name).next().is_some();
     Some(Finding {
-        fix: fits.then(|| report::suggestion("Add the name", start..start, line)),
+        fix: document.new_field("Add the name", &format!("name: {folder}")).filter(|_| !has_empty_name),
         ..report::warning(ProblemCode::MissingName, document.layout.first_line.clone(), message)
     })
 }
@@ -120,9 +133,9 @@ fn cut_by_comment(text: &str, description: &Text) -> Option<Finding> {
     if description.style != Style::Plain || !after.trim_start_matches(BLANKS).starts_with('#') {
         return None;
     }
-    let comment = lines::trim(text, lines::rest_of_line(text, description.span.end));
+    let comment = whitespace::trim(text, lines::rest_of_line(text, description.span.end));
     let whole = description.span.start..comment.end;
-    let fix = report::quoting(whole.clone(), &lines::fold(&text[whole]));
+    let fix = report::quoting(whole.clone(), &whitespace::fold(&text[whole]));
     let message =
         "YAML reads ` #` as the start of a comment, so the description ends here. Quote it to keep the rest.";
     Some(Finding { fix: Some(fix), ..report::warning(ProblemCode::DescriptionCut, comment, message) })

@@ -5,7 +5,7 @@ use serde_json::{Map, Number, Value as Json};
 use super::document::Document;
 use super::fields::as_typed;
 use super::keys::Key;
-use super::lines;
+use super::whitespace;
 use super::yaml::{Node, Style, Value};
 
 pub fn fields(document: &Document) -> Map<String, Json> {
@@ -19,7 +19,7 @@ pub fn fields(document: &Document) -> Map<String, Json> {
 }
 
 fn key(text: &str, node: &Node) -> String {
-    node.as_str().map_or_else(|| lines::fold(text[node.span.clone()].trim()), str::to_owned)
+    node.as_str().map_or_else(|| whitespace::fold(text[node.span.clone()].trim()), str::to_owned)
 }
 
 pub fn value(text: &str, node: &Node) -> Json {

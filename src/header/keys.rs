@@ -1,5 +1,7 @@
 //! The keys that skillcar acts on, and the spellings that it takes for them.
 
+use crate::text::spelling::spells;
+
 /// A header field, described for completion.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Field {
@@ -15,6 +17,7 @@ pub const FIELDS: &[Field] = &[
     free(Key::WhenToUse, "More about when the model should choose this skill."),
     free(Key::ArgumentHint, "The arguments to show in completion, such as `\"[file] [format]\"`."),
     free(Key::Arguments, "Names for the arguments, as a list or separated by spaces. Use them as `$name`."),
+    free(Key::AllowedTools, "Tools that the host may let the skill use without asking."),
     free(Key::Paths, "Globs. The model sees the skill only after a matching file is touched."),
     Field {
         values: &["false", "true"],
@@ -38,6 +41,7 @@ const fn free(key: Key, doc: &'static str) -> Field {
     Field { key: key.spelling(), doc, values: &[] }
 }
 
+/// A header key that skillcar acts on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Key {
     Name,
@@ -45,6 +49,7 @@ pub enum Key {
     WhenToUse,
     ArgumentHint,
     Arguments,
+    AllowedTools,
     Paths,
     UserInvocable,
     ModelInvocable,
@@ -52,14 +57,15 @@ pub enum Key {
 }
 
 impl Key {
-    /// The key that `typed` stands for.
+    /// The key that `typed` stands for, in any case and with any separators.
     pub fn parse(typed: &str) -> Option<Self> {
-        const WORDS: [(&str, Key); 12] = [
+        const WORDS: [(&str, Key); 13] = [
             ("name", Key::Name),
             ("description", Key::Description),
             ("whentouse", Key::WhenToUse),
             ("argumenthint", Key::ArgumentHint),
             ("arguments", Key::Arguments),
+            ("allowedtools", Key::AllowedTools),
             ("paths", Key::Paths),
             ("userinvocable", Key::UserInvocable),
             ("userinvokable", Key::UserInvocable),
@@ -84,6 +90,7 @@ impl Key {
             Self::WhenToUse => "when_to_use",
             Self::ArgumentHint => "argument-hint",
             Self::Arguments => "arguments",
+            Self::AllowedTools => "allowed-tools",
             Self::Paths => "paths",
             Self::UserInvocable => "user-invocable",
             Self::ModelInvocable => "model-invocable",
@@ -98,10 +105,4 @@ impl Key {
             Self::Paths | Self::UserInvocable | Self::ModelInvocable | Self::DisableModelInvocation
         )
     }
-}
-
-/// Whether `typed` is the lower-case `word`, in any case and with any separators.
-pub fn spells(typed: &str, word: &str) -> bool {
-    let letters = typed.bytes().filter(|byte| !matches!(byte, b'-' | b'_' | b' '));
-    typed.len() >= word.len() && letters.map(|byte| byte.to_ascii_lowercase()).eq(word.bytes())
 }

@@ -4,28 +4,30 @@
 //! of its bytes. What restricts a skill fails closed: it is obeyed, or the skill is withheld.
 
 mod document;
-mod fence;
 mod fields;
 mod identity;
 mod json;
 mod keys;
-mod lines;
+mod layout;
+mod misspelt;
 mod paths;
 mod policy;
 mod portable;
 mod repair;
 mod report;
+mod stray_policy;
 #[cfg(test)]
 mod tests;
+mod whitespace;
 mod yaml;
 
 use std::ops::Range;
 
 use self::document::Document;
-use self::fence::Layout;
 pub use self::identity::STANDARD_NAME_CHARS;
 use self::keys::Key;
 pub use self::keys::{FIELDS, Field};
+use self::layout::Layout;
 pub use self::paths::PathGlobs;
 pub use self::policy::allows_implicit_invocation;
 pub use self::portable::{Portable, portable, standard_description};
@@ -39,7 +41,7 @@ pub struct Header {
     pub description: std::sync::Arc<str>,
     pub when_to_use: Option<String>,
     pub argument_hint: Option<String>,
-    /// The declared names.
+    /// The names that the header gives its arguments.
     pub arguments: Option<Vec<String>>,
     pub paths: Vec<String>,
     pub user_invocable: bool,
@@ -78,7 +80,8 @@ pub fn read(text: &str, folder_name: &str) -> Reading {
     reading.name_span = name.as_ref().map(|name| name.inner_span(text));
 
     let paths = paths::declared(&document, findings);
-    let policy = policy::declared(&document, findings);
+    let hides_paths = misspelt::check(&document, findings);
+    let policy = stray_policy::apply(&document, policy::declared(&document, findings), findings);
     let header = Header {
         name: identity::name(&document, name, folder_name, findings),
         description: identity::description(&document, description, findings).into(),
@@ -86,7 +89,7 @@ pub fn read(text: &str, folder_name: &str) -> Reading {
         argument_hint: fields::text(&document, Key::ArgumentHint, findings).map(|text| text.value),
         arguments: fields::arguments(&document, findings),
         user_invocable: policy.user_invocable,
-        model_invocable: policy.model_invocable && paths.is_some(),
+        model_invocable: policy.model_invocable && paths.is_some() && !hides_paths,
         paths: paths.unwrap_or_default(),
     };
     if !reading.has_header {
@@ -95,7 +98,7 @@ pub fn read(text: &str, folder_name: &str) -> Reading {
 
     findings.sort_by_key(|finding| finding.span.start);
     if findings.iter().any(|finding| finding.severity == Severity::Error) {
-        // With no reading to keep, no edit is safe to make unasked.
+        // An automatic fix must keep what is read, and of this file nothing is read.
         findings.iter_mut().filter_map(|finding| finding.fix.as_mut()).for_each(|fix| fix.automatic = false);
     } else {
         reading.header = Some(header);
@@ -109,6 +112,12 @@ pub fn frontmatter(text: &str) -> serde_json::Map<String, serde_json::Value> {
     Document::read(text, &Layout::of(text), &mut Vec::new())
         .map(|document| json::fields(&document))
         .unwrap_or_default()
+}
+
+/// The entries of `allowed-tools`, if `text` has that field.
+pub fn allowed_tools(text: &str) -> Option<Vec<String>> {
+    let layout = Layout::of(text);
+    fields::allowed_tools(&Document::read(text, &layout, &mut Vec::new()).ok()?)
 }
 
 /// The text with every automatic fix applied, or `None` if it has none.

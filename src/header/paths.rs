@@ -4,7 +4,7 @@ use globset::{Glob, GlobBuilder, GlobSet, GlobSetBuilder};
 
 use super::document::Document;
 use super::keys::Key;
-use super::report::{self, excerpt};
+use super::report;
 use super::yaml::{Node, Value};
 use crate::model::problem::{Finding, ProblemCode};
 
@@ -35,7 +35,7 @@ impl PathGlobs {
 }
 
 fn glob(path: &str) -> Result<Glob, String> {
-    let refuse = |cause: &str| format!("{} is not a usable glob ({cause})", excerpt(path));
+    let refuse = |cause: &str| format!("one of its globs is not usable ({cause})");
     if path.len() > MAX_GLOB_BYTES {
         return Err(refuse(&format!("it is over {MAX_GLOB_BYTES} bytes long")));
     } else if path.starts_with('!') {

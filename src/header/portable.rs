@@ -4,10 +4,11 @@ use std::collections::HashSet;
 
 use serde_json::{Map, Value as Json};
 
-use super::fence::Layout;
 use super::identity::STANDARD_DESCRIPTION_CHARS;
+use super::layout::Layout;
 use super::{frontmatter, json, report, yaml};
 
+/// A skill file that every tool can read.
 pub struct Portable {
     pub text: String,
     /// What any YAML 1.2 parser reads in the header of `text`.
@@ -40,10 +41,10 @@ pub fn standard_description(description: &str) -> &str {
     end.map_or(description, |(end, _)| &description[..end])
 }
 
-/// The fields of a header that opens the file, between exact fences, and is valid as it stands.
+/// The fields of a header that opens the file, between exact `---` lines, and is valid as it stands.
 fn unrepaired(text: &str, layout: &Layout) -> Option<Map<String, Json>> {
     let span = layout.header.clone()?;
-    let is_exact = |fence: &str| matches!(fence, "---\n" | "---\r\n");
+    let is_exact = |line: &str| matches!(line, "---\n" | "---\r\n");
     if !is_exact(&text[..span.start]) || !is_exact(&text[span.end..layout.body_start]) {
         return None;
     }

@@ -8,9 +8,10 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use super::keys::Key;
-use super::lines::{self, BLANKS, Line};
 use super::report;
+use super::whitespace::{self, BLANKS};
 use super::yaml::{self, Error, Node, Pair, Style, Value};
+use crate::model::lines::{self, Line};
 use crate::model::problem::{Finding, ProblemCode};
 
 const PLACEHOLDER: &str = "x";
@@ -38,7 +39,7 @@ pub fn swallowed_restriction(line: &Line) -> Option<Error> {
 }
 
 fn unquoted(text: &str, span: Range<usize>) -> Finding {
-    let fix = report::quoting(span.clone(), &lines::fold(&text[span.clone()]));
+    let fix = report::quoting(span.clone(), &whitespace::fold(&text[span.clone()]));
     let message = "This value is not valid YAML without quotes. It is read as typed, but other tools may \
                    drop the skill. Quote it.";
     Finding { fix: Some(fix), ..report::warning(ProblemCode::UnquotedValue, span, message) }
@@ -52,10 +53,10 @@ fn unquoted_values(text: &str, header: Range<usize>) -> Result<Vec<Range<usize>>
     let mut spans = Vec::new();
     for field in lines.chunk_by(|_, line| key_of(line).is_none()) {
         let Some(key) = key_of(&field[0]) else { continue };
-        let last = field.iter().rfind(|line| !line.is_blank_or_comment()).unwrap_or(&field[0]);
-        let value = lines::trim(text, field[0].start + key.len() + 1..last.span().end);
+        let last = field.iter().rfind(|line| !whitespace::is_blank_or_comment(line)).unwrap_or(&field[0]);
+        let value = whitespace::trim(text, field[0].start + key.len() + 1..last.span().end);
         let Err(error) = yaml::parse(text, field[0].start..last.next) else { continue };
-        // Apart from the rest of the header, a sound alias looks broken.
+        // This field is parsed alone, so an alias to an anchor in another field fails without being wrong.
         let alias = text[error.at..]
             .strip_prefix('*')
             .and_then(|it| it.split([' ', ',', ']', '}', '\r', '\n']).next());
@@ -114,7 +115,7 @@ fn unquoted_glob(text: &str, line: &Line) -> Option<Range<usize>> {
 
 fn before_comment(text: &str, span: Range<usize>) -> Range<usize> {
     let length = text[span.clone()].find(" #").unwrap_or(span.len());
-    lines::trim(text, span.start..span.start + length)
+    whitespace::trim(text, span.start..span.start + length)
 }
 
 /// Copies a tree out of the masked header, with the text typed in place of each placeholder.
@@ -135,7 +136,7 @@ impl Restorer<'_> {
         {
             self.restored[index] = true;
             let span = self.spans[index].clone();
-            let typed = lines::fold(&self.text[span.clone()]);
+            let typed = whitespace::fold(&self.text[span.clone()]);
             return Node { span, style: Style::Verbatim, value: Value::Text(Cow::Owned(typed)) };
         }
         let value = match node.value {

@@ -67,6 +67,9 @@ fn a_name_falls_back_to_the_folder() {
         ("name: 2048", "2048", Some("2048"), &[]),
         ("NAME: 数据", "数据", Some("数据"), &[]),
         ("name: Data Tools", "data-tools", Some("data-tools"), &[InvalidName]),
+        ("name: ops:ship", "ops:ship", Some("ops-ship"), &[InvalidName]),
+        ("name: ops:ship", "ship", Some("ship"), &[InvalidName]),
+        ("name: cafe\u{301}", "café", Some("cafe\u{301}"), &[]),
         ("name: other", "pdf", Some("other"), &[NameMismatch]),
         ("name: PDF", "pdf", Some("PDF"), &[NonstandardName]),
         ("", "pdf", Some("pdf"), &[MissingName]),
@@ -113,7 +116,6 @@ fn the_stricter_policy_wins_in_any_spelling() {
         ("modelInvocable: true\ndisable-model-invocation: 1", (true, false), &[ConflictingPolicy]),
         ("a: \"open\nuser-invocable: false", (false, true), &[UnquotedValue]),
         ("a: &a {user-invocable: no}\n<<: *a\nb: c: d", (false, true), &[UnquotedValue]),
-        ("metadata:\n  user-invocable: false", (true, true), &[]),
         ("paths: 'a{'", (true, false), &[InvalidPaths]),
         ("paths: {a: b}", (true, false), &[InvalidPaths]),
         ("paths: a\nPaths: b", (true, false), &[InvalidPaths]),
@@ -124,6 +126,98 @@ fn the_stricter_policy_wins_in_any_spelling() {
         let header = loaded(&with(fields), expected);
         assert_eq!((header.user_invocable, header.model_invocable), *policy, "{fields}");
     }
+}
+
+#[test]
+fn a_stray_restriction_holds_before_and_after_its_fix() {
+    let (no_model, no_user) = ((true, false), (false, true));
+    let cases = [
+        (with("disable-model-invocaton: true"), no_model, MisspeltKey),
+        (with("disabled_model_invocation: 'yes' # why"), no_model, MisspeltKey),
+        (with("disable-model-invoke: always"), no_model, MisspeltKey),
+        (with("enable-model-invocation: false"), no_model, MisspeltKey),
+        (with("enable-model-invocation: true"), (true, true), MisspeltKey),
+        (with("user-invocabel: false"), no_user, MisspeltKey),
+        (with("disable-user-invocation: true"), no_user, MisspeltKey),
+        (with("metadata:\n  user-invocable: false"), no_user, MisplacedPolicy),
+        (with("metadata: {host: {disableModelInvocaton: 'true'}}"), no_model, MisplacedPolicy),
+        (with("policy:\n  allow_implicit_invocation: false"), no_model, MisplacedPolicy),
+        (with("when_to_use: >\n  Often\n  disable-model-invocation: true\n"), no_model, MisplacedPolicy),
+        (with("---\ndisable-model-invocation: true"), no_model, MisplacedPolicy),
+        (with("---\n\n---\ntags:\n- a\nuser-invocable: no"), no_user, MisplacedPolicy),
+        (format!("---\n{}", with("disable-model-invocation: true")), no_model, DoubledDelimiter),
+        (format!("---\n\n---\n{}", with("user-invocable: false")), no_user, DoubledDelimiter),
+    ];
+    for (text, policy, code) in cases {
+        for mut text in [text.replace('\n', "\r\n"), text] {
+            let header = loaded(&text, &[code]);
+            assert_eq!((header.user_invocable, header.model_invocable), policy, "{text}");
+            let fix = read(&text, "pdf").findings.remove(0).fix.expect(&text);
+            text.replace_range(fix.span, &fix.replacement);
+            assert_eq!(loaded(&text, &[]), header);
+        }
+    }
+}
+
+#[test]
+fn a_stray_restriction_beats_a_proper_permission() {
+    let cases =
+        [("disable-model-invocaton: 1", MisspeltKey), ("metadata: {model-invocable: 0}", MisplacedPolicy)];
+    for (stray, code) in cases {
+        let text = with(&format!("disable-model-invocation: false\n{stray}"));
+        assert!(!loaded(&text, &[code]).model_invocable);
+        assert_eq!(read(&text, "pdf").findings[0].fix, None);
+    }
+}
+
+#[test]
+fn opencodes_switch_keeps_a_skill_from_the_model_with_no_warning() {
+    for (value, allowed) in [("false", false), ("'false'", false), ("maybe", false), ("true", true)] {
+        let header = loaded(&with(&format!("metadata:\n  opencode/autoinvoke: {value}")), &[]);
+        assert_eq!((header.user_invocable, header.model_invocable), (true, allowed), "{value}");
+    }
+}
+
+#[test]
+fn what_only_resembles_a_mistake_changes_nothing() {
+    for text in [
+        with("description_zh: 读\nnames: [a]\ndisallowed-tools: Bash\nmodel: small\nnote: a"),
+        with("metadata:\n  user-invocable: true\n  path: a"),
+        with("commands:\n  inner:\n    user-invocable: false"),
+        with("when_to_use: |\n  user-invocable: false\n  hides a skill"),
+        with("") + "disable-model-invocation: true\n",
+        with("---\n```yaml\nuser-invocable: false\n```"),
+    ] {
+        let header = loaded(&text, &[]);
+        assert!(header.user_invocable && header.model_invocable, "{text}");
+    }
+    assert_eq!(
+        &*loaded("---\n---\nName: a tool\n", &[MissingName, MissingDescription]).description,
+        "Name: a tool"
+    );
+}
+
+#[test]
+fn any_other_misspelt_key_gets_a_fix() {
+    for (typed, meant) in
+        [("argument-hints", "argument-hint"), ("alowed_tools", "allowed-tools"), ("path", "paths")]
+    {
+        let text = with(&format!("{typed}: a"));
+        assert!(loaded(&text, &[MisspeltKey]).model_invocable);
+        let fix = read(&text, "pdf").findings.remove(0).fix.unwrap();
+        assert_eq!((&text[fix.span], &*fix.replacement), (typed, meant));
+    }
+    assert!(!loaded(&with("path: 'src/**'"), &[MisspeltKey]).model_invocable);
+    loaded(&file("name: pdf\ndescripton: d"), &[MissingDescription, MisspeltKey]);
+}
+
+#[test]
+fn allowed_tools_are_a_list_or_separated_outside_parentheses() {
+    for typed in ["Read, Bash(git add:*, b)", "Read Bash(git add:*, b)", "[Read, 'Bash(git add:*, b)']"] {
+        let tools = allowed_tools(&with(&format!("allowed-tools: {typed}")));
+        assert_eq!(tools.unwrap(), ["Read", "Bash(git add:*, b)"]);
+    }
+    assert_eq!(allowed_tools(&with("")), None);
 }
 
 #[test]

@@ -7,10 +7,11 @@ use std::ops::Range;
 use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, StrInput, StructureStyle, Tag};
 
 const MAX_DEPTH: usize = 64;
-/// What anchors and aliases may copy in all: a byte of text weighs one, a node `NODE_WEIGHT`.
+/// The most that aliases may copy in all. A byte of text counts as one, and a node as `NODE_WEIGHT`.
 const MAX_COPIED_WEIGHT: usize = 256 * 1024;
 const NODE_WEIGHT: usize = 16;
 
+/// A YAML value with its place in the text.
 #[derive(Debug, Clone)]
 pub struct Node<'a> {
     /// For an alias, the span of what it copies.
@@ -43,11 +44,12 @@ pub enum Value<'a> {
 
 pub type Pair<'a> = (Node<'a>, Node<'a>);
 
+/// Why a text cannot be read as YAML, and at which byte.
 #[derive(Debug)]
 pub struct Error {
     pub at: usize,
     pub cause: String,
-    /// The YAML is too deep or expands too far, which quotes must not paper over.
+    /// Whether the YAML is too deep or expands too far. Such a header is refused, never repaired.
     pub is_limit: bool,
 }
 

@@ -4,6 +4,7 @@ pub mod alias;
 pub mod decision;
 pub mod error;
 pub mod extension;
+pub(crate) mod lines;
 pub mod name;
 pub mod problem;
 pub mod root;

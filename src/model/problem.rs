@@ -5,6 +5,8 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use super::lines;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "snake_case")]
@@ -149,9 +151,7 @@ impl Finding {
     }
 }
 
-/// The line, from 1, that holds the byte at `offset`. LF, CRLF and a lone CR each end a line.
+/// The number, from 1, of the line that holds the byte at `offset`.
 pub fn line_at(text: &str, offset: usize) -> u32 {
-    let bytes = text.as_bytes();
-    let ends = memchr::memchr2_iter(b'\n', b'\r', &bytes[..offset.min(bytes.len())]);
-    ends.filter(|&at| !bytes[at..].starts_with(b"\r\n")).count() as u32 + 1
+    lines::starts(text, 0..offset.min(text.len())).count() as u32 + 1
 }

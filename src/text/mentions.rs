@@ -9,12 +9,18 @@ use std::ops::Range;
 use memchr::memchr_iter;
 
 use super::code::{self, Code};
-use super::script::{is_chinese_or_japanese, is_full_width_punctuation};
+use super::script::{is_cjk, is_full_width_punctuation};
 use super::wrapper;
 use crate::model::name::{self, is_edge_char, is_name_char};
 
 const CLOSING: [char; 7] = ['.', ',', ';', ':', '!', '?', ')'];
 const FULL_WIDTH_CLOSING: &str = "。．，、；：！？）」』】》〉〕｡､｣";
+const COLONS: [char; 2] = [':', '：'];
+const SLASHES: [char; 2] = ['/', '／'];
+/// What Chinese and Japanese input methods type for the slash key. Inside a sentence they are punctuation.
+const SLASH_KEYS: [char; 2] = ['、', '・'];
+/// How many places are tried as the end of a name that runs into other text.
+const MAX_NAME_ENDS: usize = 64;
 
 /// A `/name` or `/namespace:name` in a text.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -32,7 +38,7 @@ pub struct Mention<'a> {
 /// A reference that is being typed.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Typed<'a> {
-    /// What a completion replaces: the whole token, less any Chinese or Japanese after the cursor.
+    /// What a completion replaces: the whole token, less any Chinese, Japanese or Korean after the cursor.
     pub span: Range<usize>,
     pub namespace: Option<&'a str>,
     /// Up to the cursor, so it may be empty or end in `-` or `.`.
@@ -42,49 +48,74 @@ pub struct Typed<'a> {
 /// The references in `text`, in order.
 ///
 /// Code spans, fences and wrapped skills are exempt, but for a code span that is exactly one
-/// reference. `is_known(namespace, name)` only decides where a name ends in text such as
-/// `/pdf处理`: a known whole name wins over a known ASCII prefix.
+/// reference. `is_known(namespace, name)` matters only next to Chinese, Japanese or Korean text, as in
+/// `请用/pdf处理`. There a slash begins only a known reference, and the longest known name wins.
 pub fn mentions<'a>(text: &'a str, is_known: impl Fn(Option<&str>, &str) -> bool) -> Vec<Mention<'a>> {
     let exempt = LazyCell::new(|| Exempt::find(text));
+    let is_known = |mention: &Mention<'_>| is_known(mention.namespace, mention.name);
+    let mut follows_mention = false;
     let mention_at = |slash: usize| {
-        let in_prose = may_start(&text[..slash]);
-        if !in_prose && !text[..slash].ends_with('`') {
+        let before = &text[..slash];
+        let is_after_break = ends_with_break(before);
+        let follows = std::mem::take(&mut follows_mention);
+        let is_after_cjk = before.ends_with(is_cjk) && (follows || !ends_with_path(before));
+        if !is_after_break && !is_after_cjk && !before.ends_with('`') {
             return None;
         }
-        let token = Token::read(text, slash);
+        let token = Token::read(text, slash..slash + 1);
         if token.name.is_empty() || exempt.is_wrapped(slash) {
             return None;
         }
-        match exempt.code_at(slash) {
+        let mention = match exempt.code_at(slash) {
             Some(code) => token.filling(code),
-            None if in_prose => token.in_prose(&is_known),
+            None if is_after_break => token.in_prose(is_known),
+            None if is_after_cjk => token.in_prose(is_known).filter(is_known),
             None => None,
-        }
+        };
+        // The words between this reference and the next slash are not the folder of a path.
+        follows_mention =
+            mention.as_ref().is_some_and(|mention| text[mention.span.end..].starts_with(is_cjk));
+        mention
     };
     memchr_iter(b'/', text.as_bytes()).filter_map(mention_at).collect()
 }
 
 /// The reference being typed at `offset`; `None` outside one, in a path, or in exempt text.
+///
+/// It may be typed with what an input method gives for the slash and the colon.
 pub fn typed_at(text: &str, offset: usize) -> Option<Typed<'_>> {
-    let before = text.get(..offset)?.trim_end_matches(|c| is_name_char(c) || c == ':').strip_suffix('/')?;
-    let slash = before.len();
-    let typed = &text[slash + 1..offset];
-    let (namespace, name) = split_namespace(typed);
-    let token_end = Token::read(text, slash).end().max(offset);
-    let is_partial_name = name.is_empty() || (name.starts_with(is_edge_char) && !name.contains(':'));
-    if !may_start(before) || !is_partial_name || text[token_end..].starts_with(['/', '\\']) {
+    let opened = text.get(..offset)?.trim_end_matches(|c| is_name_char(c) || COLONS.contains(&c));
+    let before = before_opening_slash(opened)?;
+    let slash = before.len()..opened.len();
+    let (namespace, name) = split_namespace(&text[slash.end..offset], &COLONS);
+    let token_end = match namespace {
+        Some(_) => offset + leading(&text[offset..], is_name_char).len(),
+        None => Token::read(text, slash.clone()).end().max(offset),
+    };
+    let is_partial_name = name.is_empty() || (name.starts_with(is_edge_char) && !name.contains(COLONS));
+    if !is_partial_name || text[token_end..].starts_with(['/', '\\']) {
         return None;
     }
     let exempt = Exempt::find(text);
-    if exempt.is_wrapped(slash) || exempt.code_at(slash).is_some() {
+    if exempt.is_wrapped(slash.start) || exempt.code_at(slash.start).is_some() {
         return None;
     }
-    let tail = leading(&text[offset..token_end], |c| !is_chinese_or_japanese(c)).trim_end_matches(CLOSING);
-    Some(Typed { span: slash..offset + tail.len(), namespace, name })
+    let tail = leading(&text[offset..token_end], |c| !is_cjk(c)).trim_end_matches(CLOSING);
+    Some(Typed { span: slash.start..offset + tail.len(), namespace, name })
 }
 
-/// Whether a slash that follows `before` can begin a reference.
-fn may_start(before: &str) -> bool {
+/// `text` without its last character, if that is a slash that can begin a reference.
+fn before_opening_slash(text: &str) -> Option<&str> {
+    if let Some(before) = text.strip_suffix(SLASH_KEYS) {
+        let starts_word = before.chars().next_back().is_none_or(|c| c.is_whitespace() || c == '\u{FEFF}');
+        return starts_word.then_some(before);
+    }
+    let before = text.strip_suffix(SLASHES)?;
+    (ends_with_break(before) || before.ends_with(is_cjk) && !ends_with_path(before)).then_some(before)
+}
+
+/// Whether a slash that follows `before` starts a word.
+fn ends_with_break(before: &str) -> bool {
     match before.chars().next_back() {
         None | Some('\u{FEFF}') => true,
         Some('(') => !before.ends_with("]("),
@@ -92,14 +123,24 @@ fn may_start(before: &str) -> bool {
     }
 }
 
+/// Whether the last word of `before` is part of a path or a URL, as `src/文档` is and `用/pdf处理` is not.
+fn ends_with_path(before: &str) -> bool {
+    let is_boundary = |c: char| matches!(c, '/' | '\\') || c.is_whitespace() || is_full_width_punctuation(c);
+    let (start, last_part) = before.split_at(before.trim_end_matches(|c| !is_boundary(c)).len());
+    let Some(before_slash) = start.strip_suffix('/') else { return start.ends_with('\\') };
+    let may_be_reference = (ends_with_break(before_slash) || before_slash.ends_with(is_cjk))
+        && last_part.starts_with(|c: char| c.is_ascii_alphanumeric());
+    !may_be_reference
+}
+
 fn leading(text: &str, belongs: impl Fn(char) -> bool) -> &str {
     &text[..text.find(|c| !belongs(c)).unwrap_or(text.len())]
 }
 
 /// Splits `namespace:` off the front of `text`.
-fn split_namespace(text: &str) -> (Option<&str>, &str) {
+fn split_namespace<'a>(text: &'a str, colons: &[char]) -> (Option<&'a str>, &'a str) {
     let namespace = leading(text, |c| c.is_ascii() && is_name_char(c));
-    match text[namespace.len()..].strip_prefix(':') {
+    match text[namespace.len()..].strip_prefix(colons) {
         Some(rest) if !namespace.is_empty() => (Some(namespace), rest),
         _ => (None, text),
     }
@@ -115,15 +156,15 @@ struct Token<'a> {
 }
 
 impl<'a> Token<'a> {
-    fn read(text: &'a str, slash: usize) -> Self {
-        let (namespace, rest) = match split_namespace(&text[slash + 1..]) {
+    fn read(text: &'a str, slash: Range<usize>) -> Self {
+        let (namespace, rest) = match split_namespace(&text[slash.end..], &[':']) {
             (namespace, rest) if rest.starts_with(is_edge_char) => (namespace, rest),
             // A colon with no name after it is punctuation.
-            _ => (None, &text[slash + 1..]),
+            _ => (None, &text[slash.end..]),
         };
         Token {
             text,
-            slash,
+            slash: slash.start,
             namespace,
             name_start: text.len() - rest.len(),
             name: leading(rest, is_name_char),
@@ -152,27 +193,24 @@ impl<'a> Token<'a> {
         Some(Mention { after: code.range.end, in_code_span: true, ..mention })
     }
 
-    fn in_prose(&self, is_known: impl Fn(Option<&str>, &str) -> bool) -> Option<Mention<'a>> {
-        let is_known = |mention: &Mention<'_>| is_known(mention.namespace, mention.name);
-        match (self.whole(), self.ascii_prefix()) {
-            (whole, Some(prefix)) if !whole.as_ref().is_some_and(is_known) && is_known(&prefix) => {
-                Some(prefix)
-            }
-            (whole, _) => whole,
+    fn in_prose(&self, is_known: impl Fn(&Mention<'_>) -> bool) -> Option<Mention<'a>> {
+        let whole = self.whole();
+        if self.name.is_ascii() || whole.as_ref().is_some_and(&is_known) {
+            return whole;
         }
+        let ends = self.name.match_indices(is_cjk).map(|(end, _)| end).take(MAX_NAME_ENDS);
+        ends.filter_map(|end| self.named(&self.name[..end])).filter(is_known).last().or(whole)
     }
 
     fn whole(&self) -> Option<Mention<'a>> {
         let mention = self.named(self.name.trim_end_matches(CLOSING))?;
         let rest = self.text[mention.after..].trim_start_matches(CLOSING);
-        let ends = rest.chars().next().is_none_or(|c| c.is_whitespace() || is_full_width_punctuation(c));
+        let ends = rest
+            .chars()
+            .next()
+            .is_none_or(|c| c.is_whitespace() || is_full_width_punctuation(c) || is_cjk(c));
         let rest = rest.trim_start_matches(|c| FULL_WIDTH_CLOSING.contains(c));
         ends.then_some(Mention { after: self.text.len() - rest.len(), ..mention })
-    }
-
-    fn ascii_prefix(&self) -> Option<Mention<'a>> {
-        let prefix = leading(self.name, |c| c.is_ascii());
-        self.named(prefix).filter(|_| self.name[prefix.len()..].starts_with(is_chinese_or_japanese))
     }
 }
 
@@ -217,11 +255,11 @@ mod tests {
     #[rustfmt::skip]
     const PIECES: &[&str] = &[
         "/", " /", " /pdf", "api:", "pdf", "-", ".", ":", " ", "\n", "(", ")", "]", "`", "\n```\n", "处理", "。",
-        "😀", "\u{FEFF}", "<skill_content ", "</skill_content>",
+        "😀", "、", "／", "：", "를", "\u{301}", "\u{FEFF}", "<skill_content ", "</skill_content>",
     ];
 
     fn is_known(_: Option<&str>, name: &str) -> bool {
-        ["pdf", "doc", "doc转换"].contains(&name)
+        ["pdf", "doc", "doc转换", "表格", "one"].contains(&name)
     }
 
     fn invoked(text: &str) -> Vec<&str> {
@@ -251,7 +289,7 @@ mod tests {
     }
 
     #[test]
-    fn a_known_ascii_name_ends_where_chinese_or_japanese_begins() {
+    fn a_known_name_ends_where_cjk_text_begins() {
         check(&[
             ("/pdf处理", &["/pdf"]),
             ("/api:pdfを使って", &["/api:pdf"]),
@@ -259,6 +297,21 @@ mod tests {
             ("/doc转换", &["/doc转换"]),
             ("/other处理", &["/other处理"]),
             ("/pdfé", &["/pdfé"]),
+            ("/pdf를 써", &["/pdf"]),
+            ("/doc转换这个 /表格这个", &["/doc转换", "/表格"]),
+            ("/pdf,然后", &["/pdf"]),
+            ("/cafe\u{301} /हिन्दी", &["/cafe\u{301}", "/हिन्दी"]),
+        ]);
+    }
+
+    #[test]
+    fn only_a_known_reference_outside_a_path_follows_cjk_text_directly() {
+        check(&[
+            ("请用/pdf处理然后/doc检查", &["/pdf", "/doc"]),
+            ("これを/api:pdfして 이것을/doc", &["/api:pdf", "/doc"]),
+            ("用/表格然后/pdf", &["/表格", "/pdf"]),
+            ("输入/输出 用/other 文档/pdf/a 文档/pdf.md", &[]),
+            ("src/文档/pdf 项目/文档/pdf https://x.y/文档/pdf C:\\文档/pdf", &[]),
         ]);
     }
 
@@ -305,6 +358,12 @@ mod tests {
             ("/code-|", Some(("/code-", None, "code-"))),
             ("好，/p|d处理", Some(("/pd", None, "p"))),
             ("/转|", Some(("/转", None, "转"))),
+            ("帮我/p|", Some(("/p", None, "p"))),
+            ("、p|", Some(("、p", None, "p"))),
+            ("これ ・p|", Some(("・p", None, "p"))),
+            ("用／api：d|eploy", Some(("／api：deploy", Some("api"), "d"))),
+            ("苹果、p|", None),
+            ("src/文档/p|", None),
             ("|/a", None),
             ("/a |", None),
             ("a/|", None),

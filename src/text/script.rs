@@ -13,6 +13,12 @@ pub fn is_chinese_or_japanese(c: char) -> bool {
     ) && c.is_alphanumeric()
 }
 
+/// Whether `c` is of a script in which a reference may touch the words around it. Korean has spaces,
+/// but joins its particles to the word before.
+pub fn is_cjk(c: char) -> bool {
+    is_chinese_or_japanese(c) || matches!(c, '\u{1100}'..='\u{11FF}' | '\u{3131}'..='\u{318E}' | '가'..='힣')
+}
+
 pub fn is_full_width_punctuation(c: char) -> bool {
     matches!(c, '\u{3001}'..='\u{303F}' | '\u{30FB}' | '\u{FE10}'..='\u{FE19}' | '\u{FF01}'..='\u{FF65}')
         && !c.is_alphanumeric()

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::keys::Key;
-use super::lines::{self, Line};
-use super::report;
-use crate::model::problem::{Finding, ProblemCode};
+use super::{report, whitespace};
+use crate::model::lines::{self, Line};
+use crate::model::problem::{Finding, Fix, ProblemCode};
 
 pub const MAX_HEADER_BYTES: usize = 64 * 1024;
 
@@ -15,20 +15,33 @@ pub struct Layout {
     pub first_line: Range<usize>,
     pub header: Option<Range<usize>>,
     pub body_start: usize,
+    /// The `---` lines that repeat the opening one. It is empty in a sound file.
+    extra_delimiters: Range<usize>,
 }
 
 impl Layout {
-    /// Looks no further than the header's last line.
+    /// Finds the parts of `text`, without reading its body.
     pub fn of(text: &str) -> Self {
         let mut lines = lines::from(text, 0);
         let first = lines.find(|line| !line.is_blank());
         let first_line = first.map_or(0..0, |line| line.span());
-        let Some(opening) = first.filter(is_fence) else {
-            return Self { first_line, header: None, body_start: 0 };
+        let Some(opening) = first.filter(is_delimiter) else {
+            return Self { first_line, header: None, body_start: 0, extra_delimiters: 0..0 };
         };
-        let (end, body_start) =
-            lines.find(is_fence).map_or((text.len(), text.len()), |it| (it.start, it.next));
-        Self { first_line, header: Some(opening.next..end), body_start }
+        let start = after_extra_delimiters(text, opening.next);
+        let closing = lines::from(text, start).find(is_delimiter);
+        let (end, body_start) = closing.map_or((text.len(), text.len()), |line| (line.start, line.next));
+        Self { first_line, header: Some(start..end), body_start, extra_delimiters: opening.next..start }
+    }
+
+    /// The warning for a header that opens with more than one `---`.
+    pub fn doubled_delimiter(&self) -> Option<Finding> {
+        let span = Some(self.extra_delimiters.clone()).filter(|span| !span.is_empty())?;
+        let fix = report::suggestion("Remove the extra `---`", span.clone(), String::new());
+        let message = "The header opens with `---` twice. It is read, but other tools see an empty header and \
+                       none of its restrictions. Remove this line.";
+        let warning = report::warning(ProblemCode::DoubledDelimiter, span, message);
+        Some(Finding { fix: Some(Fix { automatic: true, ..fix }), ..warning })
     }
 
     /// Refuses a file whose shape is wrong, whatever its header says.
@@ -54,8 +67,22 @@ impl Layout {
     }
 }
 
-fn is_fence(line: &Line) -> bool {
+fn is_delimiter(line: &Line) -> bool {
     line.text.strip_prefix("---").is_some_and(|rest| rest.trim_start().is_empty())
+}
+
+/// Where the header starts, given that its opening line ends at `start`. Further `---` lines are passed
+/// over if a known field follows them. Otherwise they close an empty header.
+fn after_extra_delimiters(text: &str, start: usize) -> usize {
+    let mut after = start;
+    for line in lines::from(text, start).filter(|line| !line.is_blank()) {
+        if !is_delimiter(&line) {
+            let is_field = || line.text.starts_with(char::is_lowercase) && Key::of_line(line.text).is_some();
+            return if after > start && is_field() { after } else { start };
+        }
+        after = line.next;
+    }
+    start
 }
 
 /// A run of lines that could be the fields of a header.
@@ -83,7 +110,7 @@ fn stray_header(text: &str, start: usize) -> Option<Finding> {
             }
             candidate = Some(Candidate { opening: Some(line.span()), has_known_key: false });
         } else if let Some(mut run) = candidate.take() {
-            // Prose capitalises its labels, and lists them: `Name:`, `- paths:`.
+            // A label with a capital or in a list, such as `Name:` or `- paths:`, is more likely prose.
             let key = Key::of_line(content).filter(|_| !content.starts_with('-'));
             let is_typed_as_key = content.starts_with(char::is_lowercase);
             if is_typed_as_key && key.is_some_and(Key::restricts) {
@@ -93,7 +120,8 @@ fn stray_header(text: &str, start: usize) -> Option<Finding> {
             let is_nested = line.is_indented() || content.starts_with("- ");
             let is_field = content.split_once(':').is_some_and(|(label, _)| !label.contains(' '));
             let is_title = run.opening.is_none() && !run.has_known_key && content.starts_with('#');
-            candidate = ((line.is_blank_or_comment() || is_nested || is_field) && !is_title).then_some(run);
+            candidate = ((whitespace::is_blank_or_comment(&line) || is_nested || is_field) && !is_title)
+                .then_some(run);
         }
     }
     None
