@@ -2,10 +2,12 @@
 //!
 //! A path is scanned into a catalog of its own, so a check finds exactly what loading would.
 
-mod diagnosis;
+mod annotate;
+mod boundaries;
 mod fix;
 mod target;
 
-pub use self::diagnosis::{Diagnosis, Excerpt, Remedy, diagnose};
-pub use self::fix::{Repairs, Unfixed, fix};
+pub use self::annotate::{AnnotatedProblem, Excerpt, FixSummary, annotate};
+pub use self::boundaries::Boundaries;
+pub use self::fix::{FixReport, Unfixed, fix};
 pub use self::target::CheckTarget;

@@ -1,7 +1,7 @@
 //! `skillcar check`: problems as a compiler shows them.
 
 use std::env;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use serde::Serialize;
@@ -10,7 +10,7 @@ use super::args::Check;
 use super::console::{Console, count};
 use super::failure::{Failure, Outcome, success_if};
 use super::workspace::Workspace;
-use crate::check::{self, CheckTarget, Diagnosis, Excerpt, Repairs};
+use crate::check::{self, AnnotatedProblem, Boundaries, CheckTarget, Excerpt, FixReport};
 use crate::model::problem::Severity;
 use crate::text::plain;
 
@@ -19,19 +19,23 @@ struct Report<'a> {
     skills: usize,
     errors: usize,
     warnings: usize,
-    /// Those that remain after any fixes.
-    problems: Vec<Diagnosis<'a>>,
+    /// The problems that remain after any fixes.
+    problems: Vec<AnnotatedProblem<'a>>,
     #[serde(flatten)]
-    repairs: Repairs,
+    fixes: FixReport,
 }
 
 /// `open` is called again after a fix, so that the report is of the files as they now are.
 pub fn run<'a>(open: impl Fn() -> Result<Workspace<'a>, Failure>, options: Check) -> Outcome {
     let workspace = open()?;
-    let mut target = scan(&workspace, &options)?;
-    let repairs = if options.fix { check::fix(&target, &*workspace.catalog()?)? } else { Repairs::default() };
-    if !repairs.fixed.is_empty() {
-        target = scan(&open()?, &options)?;
+    let paths: Vec<_> =
+        options.paths.iter().map(|path| workspace.absolute(path)).collect::<Result<_, _>>()?;
+    let mut target = scan(&workspace, &paths)?;
+    let session = workspace.catalog()?;
+    let boundaries = Boundaries::new(&session, &workspace.engine.dirs().home, &paths);
+    let fixes = if options.fix { check::fix(&target, &session, &boundaries)? } else { FixReport::default() };
+    if !fixes.fixed.is_empty() {
+        target = scan(&open()?, &paths)?;
     }
 
     let errors = target.problems.iter().filter(|problem| problem.severity == Severity::Error).count();
@@ -39,20 +43,19 @@ pub fn run<'a>(open: impl Fn() -> Result<Workspace<'a>, Failure>, options: Check
         skills: target.skill_count(),
         errors,
         warnings: target.problems.len() - errors,
-        problems: check::diagnose(&target.problems).collect(),
-        repairs,
+        problems: check::annotate(&target.problems, &boundaries),
+        fixes,
     };
     workspace.console.show(&report, || print(workspace.console, &report, options.fix));
-    success_if(errors == 0 && report.repairs.failed.is_empty() && !(options.strict && report.warnings > 0))
+    success_if(errors == 0 && report.fixes.failed.is_empty() && !(options.strict && report.warnings > 0))
 }
 
-fn scan(workspace: &Workspace, Check { paths, .. }: &Check) -> Result<CheckTarget, Failure> {
+fn scan(workspace: &Workspace, paths: &[PathBuf]) -> Result<CheckTarget, Failure> {
     let session = workspace.catalog()?;
     if paths.is_empty() {
         return Ok(CheckTarget::of_session(&session));
     }
-    let paths: Vec<_> = paths.iter().map(|path| workspace.absolute(path)).collect::<Result<_, _>>()?;
-    CheckTarget::of_paths(&paths, &session, workspace.engine.dirs()).map_err(Failure::Refused)
+    CheckTarget::of_paths(paths, &session, workspace.engine.dirs()).map_err(Failure::Refused)
 }
 
 fn print(console: &Console, report: &Report, has_fixed: bool) {
@@ -62,12 +65,12 @@ fn print(console: &Console, report: &Report, has_fixed: bool) {
         let below = Path::new(path).strip_prefix(&cwd).ok().and_then(Path::to_str);
         plain::one_line(below.filter(|below| !below.is_empty()).unwrap_or(path)).into_owned()
     };
-    for diagnosis in &report.problems {
-        console.styled(&renderer.render(&[group(diagnosis, short(&diagnosis.problem.path))]));
+    for annotated in &report.problems {
+        console.styled(&renderer.render(&[group(annotated, short(&annotated.problem.path))]));
         console.line("");
     }
 
-    let Repairs { fixed, withheld, failed } = &report.repairs;
+    let FixReport { fixed, withheld, failed } = &report.fixes;
     fixed.iter().for_each(|path| console.line(format!("Fixed {}", short(path))));
     for unfixed in withheld.iter().chain(failed) {
         console.line(format!("Did not fix {}: {}", short(&unfixed.path), unfixed.cause));
@@ -84,7 +87,7 @@ fn print(console: &Console, report: &Report, has_fixed: bool) {
 }
 
 /// Every text is made plain here, because the rendering is printed with its colours.
-fn group(Diagnosis { problem, fix, excerpt }: &Diagnosis, path: String) -> Group<'static> {
+fn group(AnnotatedProblem { problem, fix, excerpt }: &AnnotatedProblem, path: String) -> Group<'static> {
     let level = if problem.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
     let title =
         level.primary_title(plain::one_line(&problem.message).into_owned()).id(problem.code.to_string());

@@ -14,7 +14,7 @@ pub enum Written {
     Outdated,
 }
 
-/// Durably replaces the file that `path` leads to, keeping its mode and the links to it.
+/// Durably replaces the file that `path` leads to, keeping its mode, its owner and the links to it.
 pub fn replace(path: &Path, before: Option<&[u8]>, after: &[u8]) -> Result<Written> {
     let target = symlink_chain(path).pop().unwrap_or_default();
     // One fixed name, so that crashes leave one stray file at most.
@@ -36,6 +36,8 @@ fn swap(target: &Path, draft: &Path, before: Option<&[u8]>, after: &[u8]) -> io:
     let _ = fs::remove_file(draft);
     let mut file = File::create_new(draft)?;
     if let Ok(existing) = target.metadata() {
+        // The owner comes first, since changing it may clear bits of the mode.
+        keep_owner(&file, &existing);
         file.set_permissions(existing.permissions())?;
     }
     fault::point("write.fill")?;
@@ -58,6 +60,19 @@ fn swap(target: &Path, draft: &Path, before: Option<&[u8]>, after: &[u8]) -> io:
     }
     Ok(Written::Replaced)
 }
+
+/// Without this, one write under `sudo` would take a file from its user.
+#[cfg(unix)]
+fn keep_owner(draft: &File, existing: &fs::Metadata) {
+    use std::os::unix::fs::{MetadataExt, fchown};
+
+    // Only root may give a file away, but anyone may keep a group that they belong to.
+    let _ = fchown(draft, Some(existing.uid()), Some(existing.gid()))
+        .or_else(|_| fchown(draft, None, Some(existing.gid())));
+}
+
+#[cfg(not(unix))]
+fn keep_owner(_draft: &File, _existing: &fs::Metadata) {}
 
 fn sync_folder(folder: &Path) -> io::Result<()> {
     if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }

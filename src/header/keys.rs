@@ -17,7 +17,6 @@ pub const FIELDS: &[Field] = &[
     free(Key::WhenToUse, "More about when the model should choose this skill."),
     free(Key::ArgumentHint, "The arguments to show in completion, such as `\"[file] [format]\"`."),
     free(Key::Arguments, "Names for the arguments, as a list or separated by spaces. Use them as `$name`."),
-    free(Key::AllowedTools, "Tools that the host may let the skill use without asking."),
     free(Key::Paths, "Globs. The model sees the skill only after a matching file is touched."),
     Field {
         values: &["false", "true"],

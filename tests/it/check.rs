@@ -213,3 +213,82 @@ fn a_cloned_link_brings_no_line_of_a_private_file_into_the_report() {
         assert!(!run.out.contains("hunter2"), "{run:?}");
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn a_cloned_link_brings_nothing_of_a_private_json_file_into_the_report() {
+    for private in ["home/cookies.json", "app/secrets.json"] {
+        for content in [json!([{"value": "hunter2"}]), json!({"skills": {"hunter2": 1}, "skills.hunter2": 1})]
+        {
+            let world = World::new();
+            world.link("app/.skillcar/settings.json", world.write(private, content.to_string()));
+            for line in [
+                "check",
+                "--untrusted check .",
+                "--json check .skillcar/settings.json",
+                "-C ../home check ../app",
+            ] {
+                let run = world.exits(1, line).says("settings_unreadable");
+                assert!(!run.out.contains("hunter2"), "{run:?}");
+            }
+        }
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_that_a_link_reaches_outside_a_clone_is_neither_quoted_nor_fixed() {
+    let world = World::new();
+    let outside = world.write("other/pdf/SKILL.md", UNQUOTED);
+    world.folder("clone/.git");
+    for link in ["app/.agents/skills/pdf", "clone/.agents/skills/pdf", "download/skills/pdf"] {
+        world.link(link, outside.parent().unwrap());
+    }
+    for path in ["", " .", " .agents/skills/pdf", " ../clone", " ~/../clone", " ../download"] {
+        let run = world.ok(&format!("check --fix{path}")).says("unquoted_value").says("Did not fix");
+        assert!(!run.out.contains("forms"), "{run:?}");
+    }
+    assert_eq!(world.read("other/pdf/SKILL.md"), UNQUOTED);
+
+    world.ok("check --fix ../other/pdf/SKILL.md");
+    assert_eq!(world.read("other/pdf/SKILL.md"), QUOTED);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_that_stays_in_the_workspace_is_quoted_and_fixed() {
+    let world = World::new();
+    world.write("app/docs/pdf.md", UNQUOTED);
+    world.link("app/.agents/skills/pdf/SKILL.md", "../../../docs/pdf.md");
+    world.ok("check .agents/skills").says("description: Use when: forms");
+    world.ok("check --fix .agents/skills");
+    assert_eq!(world.read("app/docs/pdf.md"), QUOTED);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_write_keeps_the_owner_and_the_group() {
+    use std::os::unix::fs::{MetadataExt, chown};
+
+    let world = World::new();
+    world.folder("api");
+    world.ok("root add ../api");
+    let files = [
+        world.write("app/.agents/skills/pdf/SKILL.md", UNQUOTED),
+        world.write("own/settings.json", "{}"),
+        world.path("own/state.json"),
+    ];
+    // Only root can give files away. For anyone else the owner to keep is their own.
+    if rustix::process::geteuid().is_root() {
+        files.iter().for_each(|file| chown(file, Some(4321), Some(4322)).unwrap());
+    }
+    let stat = || files.each_ref().map(|file| (fs::read(file).unwrap(), file.metadata().unwrap()));
+    let before = stat();
+    for line in ["check --fix", "root all off", "root set api --skills off"] {
+        world.ok(line);
+    }
+    for ((old_bytes, before), (new_bytes, after)) in before.iter().zip(stat()) {
+        assert_ne!(*old_bytes, new_bytes);
+        assert_eq!((before.uid(), before.gid()), (after.uid(), after.gid()));
+    }
+}
