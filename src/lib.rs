@@ -22,6 +22,8 @@ pub mod discovery;
 
 pub mod repository;
 
+pub mod agents;
+
 pub mod catalog;
 
 pub mod check;

@@ -1,5 +1,6 @@
 //! The product's vocabulary and rules. Nothing here touches the disk.
 
+pub mod agent;
 pub mod alias;
 pub mod decision;
 pub mod error;

@@ -79,6 +79,7 @@ pub enum ProblemCode {
     ExtensionUnavailable,
     NamespaceTaken,
     StateUnreadable,
+    AgentFileUnreadable,
     // Settings.
     SettingsUnreadable,
     UnknownSetting,

@@ -101,7 +101,11 @@ impl World {
     /// The binary, in the workspace, with every folder that it uses inside this world.
     pub fn command(&self) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_skillcar"));
-        command.current_dir(self.path("app")).env_remove("SKILLCAR_LOG");
+        // Any other variable could lead to the real folders of an agent.
+        let inherited =
+            ["PATH", "SystemRoot", "TMPDIR", "TEMP", "TMP", "RUST_BACKTRACE", "LLVM_PROFILE_FILE"];
+        command.current_dir(self.path("app")).env_clear();
+        command.envs(inherited.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
         let folders = [
             ("HOME", "home"),
             ("USERPROFILE", "home"),

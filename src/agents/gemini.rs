@@ -1,0 +1,153 @@
+//! Gemini CLI.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use super::agent::Agent;
+use super::context::{Context, Install};
+use super::environment::join;
+use super::path_rules::PathRule;
+use super::setup::{Layout, Owner};
+use super::switch::{Effect, Target};
+use crate::disk;
+use crate::model::agent::AgentId;
+use crate::store::ManifestRules;
+
+/// This variable replaces the home folder, not `~/.gemini`.
+const HOME: &str = "GEMINI_CLI_HOME";
+const TRUST_WORKSPACE: &str = "GEMINI_CLI_TRUST_WORKSPACE";
+const LAYOUT: Layout = Layout::ONE_LEVEL;
+
+pub(super) const AGENT: Agent = Agent {
+    id: AgentId::Gemini,
+    name: "Gemini CLI",
+    variables: &[HOME, TRUST_WORKSPACE],
+    skill_folders: &[".agents/skills", ".gemini/skills"],
+    command_folders: &[],
+    config_dir: |environment| environment.folder_or(HOME, "").join(".gemini"),
+    read,
+    name_of: |skill| skill.declared_name(),
+    tells_model: |_| true,
+    keeps_namesakes: false,
+};
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Settings {
+    skills: Skills,
+    security: Security,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Skills {
+    enabled: Option<bool>,
+    disabled: Vec<String>,
+}
+
+/// The `security` settings, which Qwen Code shares.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct Security {
+    pub folder_trust: FolderTrust,
+}
+
+#[derive(Default, Deserialize)]
+pub(super) struct FolderTrust {
+    pub enabled: Option<bool>,
+}
+
+/// A row of `extension-enablement.json`.
+#[derive(Deserialize)]
+struct Enablement {
+    #[serde(default)]
+    overrides: Vec<PathRule>,
+}
+
+/// The note in an extension's folder that says how it was installed.
+#[derive(Deserialize)]
+pub struct InstallNote {
+    #[serde(rename = "type")]
+    kind: Option<String>,
+    source: Option<PathBuf>,
+}
+
+impl InstallNote {
+    /// Where the extension that was installed at `installed` is. A linked one leaves only this note there.
+    pub fn folder(note: Option<Self>, installed: PathBuf) -> PathBuf {
+        match note {
+            Some(Self { kind: Some(kind), source: Some(source) }) if kind == "link" => installed.join(source),
+            _ => installed,
+        }
+    }
+}
+
+fn read(context: &mut Context<'_>) {
+    let system = context.environment.system_folder(
+        "/etc/gemini-cli",
+        "/Library/Application Support/GeminiCli",
+        r"C:\ProgramData\gemini-cli",
+    );
+    let mut settings =
+        context.settings::<Settings>([], [system.join("settings.json"), context.config("settings.json")]);
+    let asks = settings.iter().find_map(|file| file.content.security.folder_trust.enabled).unwrap_or(true);
+    let is_trusted = match context.environment.text(TRUST_WORKSPACE) {
+        Some(answer @ ("true" | "false")) => answer == "true",
+        _ => !asks || is_trusted_folder(context),
+    };
+    let project = context.set_trusted(is_trusted);
+    let own = context.cwd_as_project().filter(|_| is_trusted).map(|cwd| join(cwd, ".gemini/settings.json"));
+    settings.splice(..0, context.settings(own, []));
+
+    context.add_project_folders(context.cwd_as_project(), AGENT.skill_folders, &project, LAYOUT);
+    for folder in AGENT.skill_folders {
+        context.add_folder(context.config(&format!("../{folder}")), Owner::User, LAYOUT);
+    }
+    add_extensions(context);
+
+    let all = settings.iter().find_map(|file| Some((file.content.skills.enabled?, &file.path)));
+    if let Some((false, file)) = all {
+        context.add_switch(Target::Every, Effect::Off, file);
+    }
+    for file in &settings {
+        context.add_switch(Target::in_any_case(&file.content.skills.disabled), Effect::Off, &file.path);
+    }
+}
+
+/// Reads `trustedFolders.json`, which Qwen Code shares. The longest path that covers the cwd decides.
+pub(super) fn is_trusted_folder(context: &mut Context<'_>) -> bool {
+    let rules: BTreeMap<PathBuf, String> =
+        context.document(&context.config("trustedFolders.json")).unwrap_or_default();
+    let covers = |(path, level): &(&PathBuf, &String)| {
+        let folder = if *level == "TRUST_PARENT" { path.parent().unwrap_or(path) } else { path };
+        context.cwd.starts_with(disk::real_path(folder).as_deref().unwrap_or(folder))
+    };
+    let longest = rules.iter().filter(covers).max_by_key(|(path, _)| path.as_os_str().len());
+    longest.is_some_and(|(_, level)| level.starts_with("TRUST_"))
+}
+
+fn add_extensions(context: &mut Context<'_>) {
+    let record = context.config("extensions/extension-enablement.json");
+    let enablement: BTreeMap<String, Enablement> = context.document(&record).unwrap_or_default();
+    let is_unreadable = context.is_unreadable(&record);
+    for (name, installed) in context.subfolders(&context.config("extensions")) {
+        let note = context.plugin_document(&installed.join(".gemini-extension-install.json"));
+        let folder = InstallNote::folder(note, installed);
+        if !has_manifest(context, &folder) {
+            continue;
+        }
+        let chosen = enablement.get(&name).and_then(|it| PathRule::decide(&it.overrides, context.cwd));
+        let choice = if is_unreadable { Some(false) } else { chosen };
+        let install = Install::new(&name, folder).chosen(choice.map(|on| (on, record.as_path())), true);
+        context.add_plugin(install, ManifestRules::GEMINI, LAYOUT);
+    }
+}
+
+/// A folder without a manifest is no extension, though it may be about to become one.
+fn has_manifest(context: &mut Context<'_>, folder: &Path) -> bool {
+    let manifest = folder.join(ManifestRules::GEMINI.files[0]);
+    context.watch(&manifest);
+    manifest.exists()
+}

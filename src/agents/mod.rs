@@ -1,0 +1,29 @@
+//! What each coding agent has: its skill folders, its plugins and its own switches.
+//!
+//! Each agent is described in one file. Nothing here writes, and nothing here runs an agent.
+
+mod agent;
+mod context;
+mod document;
+mod environment;
+mod path_rules;
+mod registry;
+mod setup;
+mod switch;
+
+mod claude;
+mod codex;
+mod copilot;
+mod cursor;
+mod dsh;
+mod gemini;
+mod opencode;
+mod pi;
+pub mod qwen;
+
+pub use self::agent::Agent;
+pub use self::context::Workspace;
+pub use self::environment::Environment;
+pub use self::path_rules::PathRule;
+pub use self::registry::AGENTS;
+pub use self::setup::{Plugin, Setup};

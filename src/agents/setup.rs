@@ -1,0 +1,129 @@
+//! How one agent is set up for one folder: where it looks, what is installed and what is switched.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::switch::{Switch, SwitchInputs};
+use crate::model::agent::AgentId;
+use crate::model::problem::Problem;
+use crate::store::{Manifest, ManifestRules, MarketplaceEntry};
+
+/// Everything that decides which skills an agent has, besides the skill files.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Setup {
+    pub id: AgentId,
+    pub config_dir: PathBuf,
+    /// Whether the agent has run for this user, which its config folder shows.
+    pub present: bool,
+    /// Whether the user has told the agent to trust this folder, if the agent asks.
+    pub trusted: bool,
+    /// Where two folders have a skill of one name, the earlier wins.
+    pub folders: Vec<Folder>,
+    pub plugins: Vec<Arc<Plugin>>,
+    pub(super) switches: Vec<Switch>,
+    pub problems: Vec<Problem>,
+    /// Paths, present or not, on which this depends and which no request reads again.
+    pub watched_paths: Vec<PathBuf>,
+    /// Folders on whose entries this depends.
+    pub watched_folders: Vec<PathBuf>,
+}
+
+impl Setup {
+    /// The switch that decides about a skill.
+    pub fn switch_for(&self, skill: SwitchInputs<'_>) -> Option<&Switch> {
+        self.switches.iter().find(|switch| switch.matches(skill))
+    }
+}
+
+/// A place where an agent looks for skills or commands.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Folder {
+    pub path: PathBuf,
+    pub owner: Owner,
+    pub layout: Layout,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Owner {
+    Project,
+    /// A project folder that the agent reads only once the user trusts the project.
+    UntrustedProject,
+    User,
+    Plugin(Arc<Plugin>),
+}
+
+/// Which files of a folder an agent takes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Layout {
+    pub depth: Depth,
+    /// Whether a `.md` file directly in the folder can be a skill.
+    pub loose_files: bool,
+    /// Whether it looks in folders whose names start with a dot.
+    pub dot_folders: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Depth {
+    /// It takes `NAME/SKILL.md` alone.
+    OneLevel,
+    /// It goes through folders that group skills, and stops at each skill.
+    Groups,
+    /// It takes every `SKILL.md`, even one inside another skill.
+    Unlimited,
+    /// It takes every `.md` file, as a command.
+    Commands,
+}
+
+impl Layout {
+    pub const ONE_LEVEL: Self = Self { depth: Depth::OneLevel, loose_files: false, dot_folders: false };
+    pub const GROUPS: Self = Self { depth: Depth::Groups, ..Self::ONE_LEVEL };
+    pub const UNLIMITED: Self = Self { depth: Depth::Unlimited, ..Self::ONE_LEVEL };
+    pub const COMMANDS: Self = Self { depth: Depth::Commands, ..Self::ONE_LEVEL };
+}
+
+/// A plugin that an agent has installed.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Plugin {
+    pub agent: AgentId,
+    /// What the agent's own settings call it, such as `kit@market`.
+    pub key: String,
+    /// The manifest's name, or else the record's.
+    pub name: String,
+    /// The real folder of the version that the agent uses now.
+    pub folder: PathBuf,
+    pub enabled: bool,
+    /// The file that turned it on or off, if one did.
+    pub decided_by: Option<PathBuf>,
+    /// The error says why the plugin cannot be read.
+    pub manifest: Result<Manifest, String>,
+    pub(super) definition: Definition,
+}
+
+/// What is needed to read a plugin's manifest as its agent does.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) struct Definition {
+    pub rules: ManifestRules,
+    pub recorded_name: String,
+    pub entry: Option<MarketplaceEntry>,
+    /// A folder of skills that the agent adds when it installs a plugin.
+    pub added_skills: Option<&'static str>,
+}
+
+impl Definition {
+    pub fn read(&self, folder: &Path) -> Result<Manifest, String> {
+        if !folder.is_dir() {
+            return Err(format!("there is no folder at {}; install the plugin again", folder.display()));
+        }
+        let mut manifest =
+            Manifest::of_plugin(folder, &self.rules, &self.recorded_name, self.entry.as_ref())?;
+        manifest.skill_paths.extend(self.added_skills.map(PathBuf::from));
+        Ok(manifest)
+    }
+}
+
+impl Plugin {
+    /// Whether the manifest still says the same.
+    pub fn is_current(&self) -> bool {
+        self.definition.read(&self.folder) == self.manifest
+    }
+}
