@@ -1,12 +1,16 @@
-// Run from the repository's root, so that `examples/` and `hosts/` are within reach.
+// Run from the repository's root, so that the JavaScript outside `editors/` is within reach.
 
 import js from "@eslint/js";
 import { defineConfig, globalIgnores } from "eslint/config";
 import ts from "typescript-eslint";
 
 export default defineConfig(
-  globalIgnores(["**/dist", "**/src/protocol.ts", "hosts/adapters.js"]),
+  globalIgnores(["**/dist", "**/src/protocol.ts", "hosts/adapters.js", "packaging/npm/*.d.ts"]),
   js.configs.recommended,
+  {
+    files: ["packaging/npm/*.js"],
+    languageOptions: { sourceType: "commonjs", globals: { console: "readonly", process: "readonly" } },
+  },
   {
     files: ["**/*.ts", "**/*.mts"],
     extends: [ts.configs.strictTypeChecked, ts.configs.stylisticTypeChecked],
