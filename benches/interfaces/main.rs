@@ -7,6 +7,7 @@
 mod codex;
 mod commands;
 mod editor;
+mod hosts;
 mod mcp;
 mod methods;
 mod peer;
@@ -27,6 +28,7 @@ enum Group {
     Editor,
     Commands,
     Mcp,
+    Hosts,
     Shapes,
 }
 
@@ -50,11 +52,12 @@ type Run = fn(&Workspace, &mut Report);
 fn main() {
     let options = Options::parse();
     let wants = |group| options.groups.is_empty() || options.groups.contains(&group);
-    let by_size: [(_, Run); 4] = [
+    let by_size: [(_, Run); 5] = [
         (Group::Methods, methods::run),
         (Group::Editor, editor::run),
         (Group::Commands, commands::run),
         (Group::Mcp, mcp::run),
+        (Group::Hosts, hosts::run),
     ];
 
     let mut report = Report::default();
