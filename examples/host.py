@@ -8,7 +8,6 @@ import asyncio
 import itertools
 import json
 import sys
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -26,10 +25,9 @@ class RefusedError(Exception):
 class Connection:
     """JSON-RPC with LSP framing over a child's stdio."""
 
-    def __init__(self, process: asyncio.subprocess.Process, on_changed: Callable[[Json], None]) -> None:
+    def __init__(self, process: asyncio.subprocess.Process) -> None:
         assert process.stdin and process.stdout
         self._stdin, self._stdout = process.stdin, process.stdout
-        self._on_changed = on_changed
         self._ids = itertools.count(1)
         self._pending: dict[int, asyncio.Future[Json]] = {}
         self._reader = asyncio.create_task(self._read())
@@ -61,9 +59,7 @@ class Connection:
                 self._dispatch(json.loads(await self._stdout.readexactly(length)))
 
     def _dispatch(self, message: Json) -> None:
-        if message.get("method") == "catalog/changed":
-            self._on_changed(message["params"])
-        elif "error" in message:
+        if "error" in message:
             self._pending.pop(message["id"]).set_exception(RefusedError(message["error"]))
         elif "result" in message:
             self._pending.pop(message["id"]).set_result(message["result"])
@@ -77,16 +73,20 @@ class Conversation:
     """What the model has been told about skills."""
 
     def __init__(self, process: asyncio.subprocess.Process) -> None:
-        self.server = Connection(process, self._on_changed)
+        self.server = Connection(process)
         self._delivered: dict[str, str] = {}  # References, by id.
+        self._revoked: set[str] = set()
         self._listing_digest: str | None = None
 
     async def take_turn(self, text: str) -> None:
         await self._send_listing()
+        updates = await self._take_updates()
         skills = await self._resolve_skills(text)
-        say("user", text)
+        for content in [text, *updates]:
+            say("user", content)
         for skill in skills:
             self._delivered[skill["id"]] = skill["reference"]
+            self._revoked.discard(skill["id"])
             say(skill["role"], skill["content"])
 
     async def _send_listing(self) -> None:
@@ -94,14 +94,16 @@ class Conversation:
         prompt = await self.server.call("catalog/prompt", {"budget": 8000})
         if prompt["digest"] != self._listing_digest:
             say("system", prompt["text"] or "No skills are available.")
+            for problem in prompt.get("problems", []):
+                say("notice", f"{problem['path']}: {problem['message']}")
         self._listing_digest = prompt["digest"]
 
     async def _resolve_skills(self, text: str) -> list[Json]:
         """The skills that the user's text names, verified just now."""
         resolved = await self.server.call("invocation/resolve", {"messages": [{"source": "user", "text": text}]})
         for mention in resolved["references"]:
-            if "reason" in mention:
-                say("notice", f"{mention['reference']} was not loaded: {mention['reason']}")
+            if "detail" in mention:
+                say("notice", mention["detail"])
         # Whatever takes time, such as asking for permission, belongs before this check.
         verdict = await self.server.call("invocation/verify", {"receipt": resolved["receipt"]})
         if not verdict["valid"]:
@@ -109,10 +111,15 @@ class Conversation:
             return []
         return list(resolved["skills"])
 
-    def _on_changed(self, change: Json) -> None:
-        for skill_id in change["revoked"]:
-            if reference := self._delivered.pop(skill_id, None):
-                say("system", f"{reference} is no longer available. Stop following it.")
+    async def _take_updates(self) -> list[str]:
+        """A sentence for the model about each skill of the conversation that has gone or come back."""
+        loaded = [{"id": skill_id, "caller": "user"} for skill_id in self._delivered]
+        revoked = set((await self.server.call("session/update", {"loaded": loaded})).get("revoked", []))
+        gone, back = sorted(revoked - self._revoked), sorted(self._revoked - revoked)
+        self._revoked = revoked
+        stop = "is no longer available. Stop following its instructions."
+        updates = [f"The skill {self._delivered[skill_id]} {stop}" for skill_id in gone]
+        return updates + [f"The skill {self._delivered[skill_id]} is available again." for skill_id in back]
 
 
 async def main() -> None:

@@ -15,6 +15,8 @@ const NATIVE_LISTING =
   /(?<=Use the skill tool to load a skill when a task matches its description\.\n)(<available_skills>.*<\/available_skills>|No skills are currently available\.)/s;
 /** Each conversation has a session in the server, so the one that has waited longest is closed past this number. */
 const MAX_OPEN_CONVERSATIONS = 64;
+/** A notice may hold a command to type, which takes longer to read than opencode allows by default. */
+const TOAST_MS = 15_000;
 
 export function opencode(options: AdapterOptions): Plugin {
   const id = `skillcar-${createHash("sha256").update(options.workspace).digest("hex").slice(0, 16)}`;
@@ -185,5 +187,5 @@ function notify(client: Client, notices: string[]): void {
   const message = notices.join("\n");
   // opencode's screen runs plugins in a worker. On the main thread there is no screen, only the terminal.
   if (isMainThread) console.error(message);
-  client.tui.showToast({ body: { message, variant: "warning" } }).catch(() => undefined);
+  client.tui.showToast({ body: { message, variant: "warning", duration: TOAST_MS } }).catch(() => undefined);
 }

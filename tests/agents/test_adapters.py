@@ -1,9 +1,12 @@
 """pi, opencode and DeepSeek Harness with the adapters of hosts/, judged by the requests that they send."""
 
+import contextlib
 import json
 import os
 import shlex
 import signal
+import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -20,7 +23,7 @@ every_host = pytest.mark.parametrize("host", ["pi", "opencode", "dsh"])
 
 
 def install(world, host, command=None):
-    """Installs an adapter as docs/hosts.md says. Its server leaves its process id in `server.pid`."""
+    """Installs an adapter as hosts/README.md says. Its server leaves its process id in `server.pid`."""
     pid_file, binary = shlex.quote(str(world.folder / "server.pid")), shlex.quote(str(world.binary))
     launcher = write(world.folder / "launcher", f'#!/bin/sh\necho $$ >{pid_file}\nexec {binary} "$@"\n')
     launcher.chmod(0o755)
@@ -208,3 +211,67 @@ def test_dsh_keeps_a_skill_that_only_it_knows(world):
     run = world.ask("dsh", "use /pdf", calls=[load("/flat")])
     assert run.first.described == ["deploy", "flat", "lint", "notes", "pdf"]
     assert (run.first.loaded, run.last.loaded) == (["pdf"], ["flat", "pdf"])
+
+
+def wait_for(observe, text):
+    """Polls, as neither a terminal nor the mock model announces anything."""
+    deadline = time.monotonic() + 120
+    while text not in (seen := observe()):
+        assert time.monotonic() < deadline, f"{text!r} did not appear in:\n{seen}"
+        time.sleep(0.05)
+    return seen
+
+
+@contextlib.contextmanager
+def terminal(world, host, *arguments):
+    """Runs a host in a tmux server of its own. Yields a function that sends keys, and one that reads the screen."""
+    variables = {**world.variables, **world.configure(host), "TERM": "xterm-256color"}
+
+    def tmux(*command):
+        tmux = ["tmux", "-S", "../tmux", *command]
+        return subprocess.check_output(tmux, cwd=world.workspace, env=variables, text=True)
+
+    tmux("new-session", "-d", "-x", "160", "-y", "50", "env", world.program(host), *arguments)
+    try:
+        yield (lambda *keys: tmux("send-keys", *keys)), (lambda: tmux("capture-pane", "-p"))
+    finally:
+        tmux("kill-server")
+
+
+def sent(world):
+    return "\n".join(request.text for request in world.model.requests)
+
+
+def test_pi_completes_a_reference_at_the_start_and_in_mid_message(world):
+    populate(world)
+    install(world, "pi")
+    world.skillcar("disable", "lint")
+    with terminal(world, "pi", "--model", "mock/model") as (press, screen):
+        wait_for(screen, "[Extensions]")
+        press("/api:de")
+        wait_for(screen, "about-deploy-skill")
+        press("Tab")
+        press("prod then /pd")
+        wait_for(screen, "/api:deploy prod then /pd")
+        press("Tab")
+        wait_for(screen, "about-pdf-skill")
+        press("Tab")
+        wait_for(screen, "then /pdf")
+        press("a.pdf", "Enter")
+        assert "body-deploy-skill with [prod then]" in wait_for(lambda: sent(world), "pdf-skill with [a.pdf]")
+
+
+def test_opencode_completes_a_reference_and_shows_a_refusal(world):
+    populate(world)
+    install(world, "opencode")
+    world.skillcar("disable", "lint")
+    with terminal(world, "opencode") as (press, screen):
+        wait_for(screen, "Ask anything")
+        press("/api:de")
+        wait_for(screen, "about-deploy-skill")
+        press("Tab")
+        press("prod /lint")
+        wait_for(screen, "/api:deploy prod /lint")
+        press("Enter")
+        wait_for(screen, "enable")
+        assert "body-lint-skill" not in wait_for(lambda: sent(world), "body-deploy-skill with [prod]")

@@ -12,6 +12,11 @@ import { run, Scratch } from "./scratch.js";
 
 const PACKAGE = join(import.meta.dirname, "..");
 const EXAMPLES = join(PACKAGE, "../../examples");
+/** What the guide's example leaves to the host, so that the rest of it can be type-checked. */
+const GUIDE_SURROUNDINGS = `
+  declare const cwd: string, trusted: boolean, messages: { role: string; content: string }[];
+  declare function showToPerson(text: string): void;
+  declare function askModel(request: object): Promise<{ toolCalls: { name: string; input: unknown }[] }>;`;
 const install = new Scratch();
 const host = install.path("host");
 
@@ -24,7 +29,10 @@ before(async () => {
   copyFileSync(join(EXAMPLES, "host.mts"), join(host, "host.mts"));
   const snippet = /```ts\n(.*?)```/s.exec(readFileSync(join(PACKAGE, "README.md"), "utf8"));
   install.write("host/readme.mts", snippet?.[1] ?? "");
-  await run("tsc", ["--strict", "--module", "nodenext", "--types", "node", "host.mts", "readme.mts"], { cwd: host });
+  const guide = /```ts\n(.*?)```/s.exec(readFileSync(join(PACKAGE, "../../docs/hosts.md"), "utf8"));
+  install.write("host/guide.mts", `${guide?.[1] ?? "no example"}\n${GUIDE_SURROUNDINGS}`);
+  const sources = ["host.mts", "readme.mts", "guide.mts"];
+  await run("tsc", ["--strict", "--module", "nodenext", "--types", "node", ...sources], { cwd: host });
 });
 
 after(() => install.remove());
@@ -70,13 +78,12 @@ for (const [language, [command, script]] of Object.entries(HOSTS)) {
     await expectLine("user", /Do deploy with 生产 🚀/);
 
     await scratch.cli("root", "set", "repo-a", "--skills", "off");
-    await expectLine("system", /\/repo-a:deploy is no longer available/);
-
     child.stdin.end("/repo-a:deploy again\n");
     const closed = once(child, "close");
     await expectLine("system", /^No skills are available\.$/);
-    await expectLine("notice", /\/repo-a:deploy .*root_off/);
+    await expectLine("notice", /repo-a.*off/);
     await expectLine("user", /^\/repo-a:deploy again$/);
+    await expectLine("user", /\/repo-a:deploy is no longer available/);
     assert.equal((await lines.next()).done, true);
     assert.deepEqual(await closed, [0, null]);
   });

@@ -19,7 +19,7 @@ export interface Client {
     get(request: { path: { id: string } }): Reply<{ parentID?: string }>;
     messages(request: { path: { id: string } }): Reply<{ parts: Part[] }[]>;
   };
-  tui: { showToast(request: { body: { message: string; variant: "warning" } }): Promise<unknown> };
+  tui: { showToast(request: { body: { message: string; variant: "warning"; duration: number } }): Promise<unknown> };
 }
 
 export interface Hooks {
