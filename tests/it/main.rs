@@ -44,4 +44,5 @@ mod sessions;
 mod settings;
 mod state_file;
 mod trust;
+mod typed_text;
 mod watching;

@@ -13,6 +13,9 @@ fn a_restriction_in_settings_that_cannot_apply_turns_skills_off_and_names_its_li
         json!({"Skills": {"disabled": ["deploy"]}}),
         json!({"disabled": ["deploy"]}),
         json!({"skills": {"disable": ["deploy"]}}),
+        json!({"skills": {"userOnli": ["deploy"]}}),
+        json!({"skills": {"disabled": ["deploy, pdf"]}}),
+        json!({"skills": {"defaultDisabled": ["deploy."]}}),
     ] {
         world.write("own/settings.json", format!("// Mine\n{settings}"));
         assert_eq!(server.references(), NONE, "{settings}");

@@ -53,7 +53,11 @@ pub fn entry(entry: &StringLit, key: &str) -> Option<Finding> {
         "this entry of `skills.{key}` can match no skill; give each entry one name, `namespace:name` or \
          pattern with `*`"
     );
-    let finding = warning(ProblemCode::InvalidEntry, entry, message);
+    let finding = if RESTRICTIONS.contains(&key) && entry.value.contains(name::is_edge_char) {
+        unreadable(entry, message)
+    } else {
+        warning(ProblemCode::InvalidEntry, entry, message)
+    };
     let fix = meant_entries(&entry.value).map(|entries| Fix {
         title: if entries.len() == 1 { "Keep only the name" } else { "Make an entry of each name" }
             .to_owned(),
@@ -134,6 +138,8 @@ mod tests {
             r#"{"theme": 1, "disabled": ["a", /* why */ "b"]}"#,
             r#"{"disabledSkills": ["a", "b"]}"#,
             r#"{"skills": {"disable": ["a", "b"]}}"#,
+            r#"{"skills": {"disabled": ["a, b"]}}"#,
+            r#"{"skills": {"disabled": ["a", "$b."]}}"#,
         ] {
             let Parsed { settings, mut findings } = parse(text, false);
             assert_eq!(settings, None, "{text}");
@@ -155,6 +161,9 @@ mod tests {
         assert_unreadable(&under_skills(r#""additionalRoot": false"#), r#""additionalRoot""#, "did you mean");
         assert_unreadable(r#"{"skills": {}, "defaultDisabled": "a"}"#, r#""defaultDisabled""#, "inside");
         assert_unreadable(r#"{"skillcar": {"skills": {"disabled": ["a"]}}}"#, r#""skillcar""#, "not read");
+        for entry in [r#""a b""#, r#""a/SKILL.md""#, r#""a:b:c""#, r#""a:""#, r#""//a""#] {
+            assert_unreadable(&under_skills(&format!(r#""defaultDisabled": [{entry}]"#)), entry, "no skill");
+        }
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! `skillcar mcp`, on the wire. `tests/mcp-client` drives it with the official client as well.
 
-mod agent;
+pub mod agent;
 mod changes;
 mod lifecycle;
 mod prompts;
