@@ -1,7 +1,5 @@
 //! A header as parsed fields: real YAML first, the repair step only if that fails.
 
-use std::cell::LazyCell;
-use std::collections::HashSet;
 use std::ops::Range;
 
 use super::keys::Key;
@@ -96,12 +94,12 @@ fn check_restrictions_are_fields(
     header: &Range<usize>,
     pairs: &[Pair],
 ) -> Result<(), yaml::Error> {
-    let keys: LazyCell<HashSet<usize>, _> =
-        LazyCell::new(|| pairs.iter().map(|(key, _)| key.span.start).collect());
+    let mut key_starts: Vec<_> = pairs.iter().map(|(key, _)| key.span.start).collect();
+    key_starts.sort_unstable();
     lines::within(text, header.clone())
+        .filter(|line| key_starts.binary_search(&line.start).is_err())
         .filter(|line| !line.is_indented() && !line.text.starts_with('-'))
-        .filter_map(|line| repair::swallowed_restriction(&line))
-        .find(|swallowed| !keys.contains(&swallowed.at))
+        .find_map(|line| repair::swallowed_restriction(&line))
         .map_or(Ok(()), Err)
 }
 

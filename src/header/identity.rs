@@ -1,7 +1,5 @@
 //! A skill's name and description: as declared, or else from its folder and its body.
 
-use unicode_normalization::UnicodeNormalization;
-
 use super::document::Document;
 use super::fields::Text;
 use super::keys::Key;
@@ -95,7 +93,8 @@ fn without_colons(typed: &str) -> Option<String> {
 }
 
 fn is_standard(name: &str) -> bool {
-    name.nfc().all(|c| c == '-' || c.is_alphanumeric() && !c.is_uppercase())
+    name::key(name).chars().all(|c| c == '-' || c.is_alphanumeric())
+        && !name.contains(char::is_uppercase)
         && !name.contains("--")
         && name.chars().count() <= STANDARD_NAME_CHARS
 }

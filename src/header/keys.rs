@@ -1,6 +1,6 @@
 //! The keys that skillcar acts on, and the spellings that it takes for them.
 
-use crate::text::spelling::spells;
+use crate::text::spelling::Spelling;
 
 /// A header field, described for completion.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -58,22 +58,23 @@ pub enum Key {
 impl Key {
     /// The key that `typed` stands for, in any case and with any separators.
     pub fn parse(typed: &str) -> Option<Self> {
-        const WORDS: [(&str, Key); 13] = [
-            ("name", Key::Name),
-            ("description", Key::Description),
-            ("whentouse", Key::WhenToUse),
-            ("argumenthint", Key::ArgumentHint),
-            ("arguments", Key::Arguments),
-            ("allowedtools", Key::AllowedTools),
-            ("paths", Key::Paths),
-            ("userinvocable", Key::UserInvocable),
-            ("userinvokable", Key::UserInvocable),
-            ("modelinvocable", Key::ModelInvocable),
-            ("modelinvokable", Key::ModelInvocable),
-            ("disablemodelinvocation", Key::DisableModelInvocation),
-            ("disablemodelinvokation", Key::DisableModelInvocation),
+        const WORDS: [(Spelling, Key); 13] = [
+            (Spelling::of("name"), Key::Name),
+            (Spelling::of("description"), Key::Description),
+            (Spelling::of("whentouse"), Key::WhenToUse),
+            (Spelling::of("argumenthint"), Key::ArgumentHint),
+            (Spelling::of("arguments"), Key::Arguments),
+            (Spelling::of("allowedtools"), Key::AllowedTools),
+            (Spelling::of("paths"), Key::Paths),
+            (Spelling::of("userinvocable"), Key::UserInvocable),
+            (Spelling::of("userinvokable"), Key::UserInvocable),
+            (Spelling::of("modelinvocable"), Key::ModelInvocable),
+            (Spelling::of("modelinvokable"), Key::ModelInvocable),
+            (Spelling::of("disablemodelinvocation"), Key::DisableModelInvocation),
+            (Spelling::of("disablemodelinvokation"), Key::DisableModelInvocation),
         ];
-        WORDS.iter().find(|(word, _)| spells(typed, word)).map(|&(_, key)| key)
+        let typed = Spelling::of(typed);
+        WORDS.iter().find(|(word, _)| *word == typed).map(|&(_, key)| key)
     }
 
     /// The key of a line shaped like `key: value`, however it is indented, listed or quoted.

@@ -5,18 +5,22 @@ use super::keys::Key;
 use super::report;
 use super::yaml::{Node, Value};
 use crate::model::problem::{Finding, ProblemCode};
-use crate::text::spelling;
+use crate::text::spelling::Spelling;
 
 /// The keys that a misspelt one may stand for. [`super::policy`] has those about invocation.
-const KEYS: [Key; 7] = [
-    Key::Name,
-    Key::Description,
-    Key::WhenToUse,
-    Key::ArgumentHint,
-    Key::Arguments,
-    Key::AllowedTools,
-    Key::Paths,
+const KEYS: [(Spelling, Key); 7] = [
+    spelt(Key::Name),
+    spelt(Key::Description),
+    spelt(Key::WhenToUse),
+    spelt(Key::ArgumentHint),
+    spelt(Key::Arguments),
+    spelt(Key::AllowedTools),
+    spelt(Key::Paths),
 ];
+
+const fn spelt(key: Key) -> (Spelling<'static>, Key) {
+    (Spelling::of(key.spelling()), key)
+}
 
 /// Adds a warning for each misspelt key. Returns whether one of them was meant to limit the skill
 /// to certain paths, in which case the model must not be offered it.
@@ -40,7 +44,7 @@ pub fn check(document: &Document, findings: &mut Vec<Finding>) -> bool {
 
 /// A key beside the real one, such as `description_zh`, is a field of its own.
 fn meant_key(document: &Document, entry: &Entry) -> Option<Key> {
-    let meant = spelling::nearest(entry.key.as_str()?, KEYS.map(|key| (key.spelling(), key)))?;
+    let meant = Spelling::of(entry.key.as_str()?).nearest(&KEYS)?;
     document.all(meant).next().is_none().then_some(meant)
 }
 

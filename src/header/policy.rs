@@ -7,7 +7,7 @@ use super::report;
 use super::yaml::{self, Pair, Value};
 use crate::model::problem::{Finding, ProblemCode, line_at};
 use crate::model::skill::Caller;
-use crate::text::spelling;
+use crate::text::spelling::Spelling;
 
 /// Who may invoke a skill.
 pub struct Policy {
@@ -103,5 +103,7 @@ pub fn allows_implicit_invocation(text: &str) -> Result<bool, String> {
 }
 
 fn spelled<'a>(pairs: &'a [Pair<'a>], word: &'a str) -> impl Iterator<Item = &'a Pair<'a>> {
-    pairs.iter().filter(move |(key, _)| key.as_str().is_some_and(|key| spelling::spells(key, word)))
+    pairs
+        .iter()
+        .filter(move |(key, _)| key.as_str().is_some_and(|key| Spelling::of(key) == Spelling::of(word)))
 }

@@ -12,7 +12,7 @@ use super::yaml::{Node, Style, Value};
 use crate::model::lines::{self, Line};
 use crate::model::problem::{Finding, ProblemCode};
 use crate::model::skill::Caller;
-use crate::text::spelling;
+use crate::text::spelling::Spelling;
 
 /// What a key about invocation means.
 #[derive(Clone, Copy)]
@@ -28,19 +28,19 @@ const ALLOWS_MODEL: Meaning = Meaning { caller: Caller::Model, restricts_when: f
 const BARS_MODEL: Meaning = Meaning { caller: Caller::Model, restricts_when: true };
 
 /// The real keys, and the wordings that are easy to write in their place.
-const WORDINGS: [(&str, Meaning); 12] = [
-    ("user-invocable", ALLOWS_USER),
-    ("user-invocation", ALLOWS_USER),
-    ("enable-user-invocation", ALLOWS_USER),
-    ("disable-user-invocation", BARS_USER),
-    ("model-invocable", ALLOWS_MODEL),
-    ("model-invocation", ALLOWS_MODEL),
-    ("enable-model-invocation", ALLOWS_MODEL),
-    ("allow-model-invocation", ALLOWS_MODEL),
-    ("allow-implicit-invocation", ALLOWS_MODEL),
-    ("disable-model-invocation", BARS_MODEL),
-    ("disable-model-invocable", BARS_MODEL),
-    ("disable-model-invoke", BARS_MODEL),
+const WORDINGS: [(Spelling, Meaning); 12] = [
+    (Spelling::of("user-invocable"), ALLOWS_USER),
+    (Spelling::of("user-invocation"), ALLOWS_USER),
+    (Spelling::of("enable-user-invocation"), ALLOWS_USER),
+    (Spelling::of("disable-user-invocation"), BARS_USER),
+    (Spelling::of("model-invocable"), ALLOWS_MODEL),
+    (Spelling::of("model-invocation"), ALLOWS_MODEL),
+    (Spelling::of("enable-model-invocation"), ALLOWS_MODEL),
+    (Spelling::of("allow-model-invocation"), ALLOWS_MODEL),
+    (Spelling::of("allow-implicit-invocation"), ALLOWS_MODEL),
+    (Spelling::of("disable-model-invocation"), BARS_MODEL),
+    (Spelling::of("disable-model-invocable"), BARS_MODEL),
+    (Spelling::of("disable-model-invoke"), BARS_MODEL),
 ];
 
 /// opencode's own switch, which belongs under `metadata`.
@@ -48,7 +48,7 @@ const OPENCODE_AUTOINVOKE: &str = "opencode/autoinvoke";
 
 impl Meaning {
     fn of(key: &str) -> Option<Self> {
-        spelling::nearest(key, WORDINGS)
+        Spelling::of(key).nearest(&WORDINGS)
     }
 
     /// A value that is neither true nor false restricts.
@@ -103,7 +103,7 @@ impl Search<'_> {
         let Some(key) = entry.key.as_str() else { return };
         match Meaning::of(key) {
             Some(meaning) => self.misspelt(entry, meaning),
-            None => self.nested(&entry.value, spelling::spells(key, "metadata")),
+            None => self.nested(&entry.value, key.eq_ignore_ascii_case("metadata")),
         }
     }
 

@@ -41,7 +41,8 @@ pub fn within(text: &str, range: Range<usize>) -> impl Iterator<Item = Line<'_>>
         let start = next;
         next = starts.next().unwrap_or(range.end);
         let line = text.get(start..next).filter(|line| !line.is_empty())?;
-        Some(Line { text: line.trim_end_matches(['\n', '\r']), start, next })
+        let line = line.strip_suffix("\n").unwrap_or(line);
+        Some(Line { text: line.strip_suffix("\r").unwrap_or(line), start, next })
     })
 }
 

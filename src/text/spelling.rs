@@ -1,36 +1,83 @@
 //! Tells which known key a misspelt one stands for.
 
-/// The word nearest to `typed`, if it is within a typo of it. Case and separators do not count.
+/// [`Spelling::nearest`] for words that are not prepared beforehand.
+pub fn nearest<'a, T: Copy>(typed: &str, words: impl IntoIterator<Item = (&'a str, T)>) -> Option<T> {
+    let words: Vec<_> = words.into_iter().map(|(word, meaning)| (Spelling::of(word), meaning)).collect();
+    Spelling::of(typed).nearest(&words)
+}
+
+/// A key, to be compared with others in any case and with any separators.
 ///
-/// A typo is one edit, and one more for each eight letters of the word. It leaves the first or the
-/// last letter alone.
-pub fn nearest<'a, T>(typed: &str, words: impl IntoIterator<Item = (&'a str, T)>) -> Option<T> {
-    let typed: Vec<u8> = letters(typed).collect();
-    let distance = |word: &str| {
-        let shares_an_end = letters(word).next() == typed.first().copied()
-            || letters(word).next_back() == typed.last().copied();
-        if !shares_an_end {
-            return None;
-        }
-        let length = letters(word).count();
-        let allowed = 1 + length / 8;
-        if length.abs_diff(typed.len()) > allowed {
-            return None;
-        }
-        let word: Vec<u8> = letters(word).collect();
-        Some(strsim::generic_damerau_levenshtein(&typed, &word)).filter(|&edits| edits <= allowed)
-    };
-    let near = words.into_iter().filter_map(|(word, meaning)| Some((distance(word)?, meaning)));
-    near.min_by_key(|(edits, _)| *edits).map(|(_, meaning)| meaning)
+/// Every key of every header is compared with the known ones. Its length and its set of letters
+/// rule out nearly all of them at once.
+#[derive(Clone, Copy)]
+pub struct Spelling<'a> {
+    text: &'a str,
+    /// The length without separators.
+    length: usize,
+    /// One bit for each letter that occurs. Other bytes share those bits.
+    letter_set: u32,
 }
 
-/// Whether `typed` is `word`, in any case and with any separators.
-pub fn spells(typed: &str, word: &str) -> bool {
-    letters(typed).eq(letters(word))
+impl<'a> Spelling<'a> {
+    pub const fn of(text: &'a str) -> Self {
+        let (mut length, mut letter_set, mut rest) = (0, 0, text.as_bytes());
+        while let [byte, tail @ ..] = rest {
+            if !is_separator(*byte) {
+                length += 1;
+                // A letter's two cases are equal in their low five bits.
+                letter_set |= 1 << (*byte % 32);
+            }
+            rest = tail;
+        }
+        Self { text, length, letter_set }
+    }
+
+    /// The meaning of the nearest of `words`, if this is within a typo of it.
+    pub fn nearest<T: Copy>(self, words: &[(Spelling, T)]) -> Option<T> {
+        let mut nearest = None;
+        let has_near_length = |(word, _): &&(Spelling, T)| self.length.abs_diff(word.length) <= word.typo();
+        for (word, meaning) in words.iter().filter(has_near_length) {
+            if let Some(edits) = self.edits_to(word)
+                && nearest.is_none_or(|(fewest, _)| edits < fewest)
+            {
+                nearest = Some((edits, *meaning));
+            }
+        }
+        nearest.map(|(_, meaning)| meaning)
+    }
+
+    /// How many edits of this word still count as a typo: one, and one more for each eight letters.
+    fn typo(&self) -> usize {
+        1 + self.length / 8
+    }
+
+    /// The number of edits that turn this into `word`, unless they are more than a typo.
+    fn edits_to(&self, word: &Spelling) -> Option<usize> {
+        let allowed = word.typo();
+        // An edit adds at most one letter to the set, and takes at most one away.
+        let lacks_many =
+            |a: &Spelling, b: &Spelling| (a.letter_set & !b.letter_set).count_ones() as usize > allowed;
+        if lacks_many(self, word) || lacks_many(word, self) {
+            return None;
+        }
+        let [typed, word] = [self, word].map(|key| key.letters().map(char::from).collect::<String>());
+        Some(strsim::osa_distance(&typed, &word)).filter(|&edits| edits <= allowed)
+    }
+
+    fn letters(&self) -> impl Iterator<Item = u8> {
+        self.text.bytes().filter(|&byte| !is_separator(byte)).map(|byte| byte.to_ascii_lowercase())
+    }
 }
 
-fn letters(key: &str) -> impl DoubleEndedIterator<Item = u8> {
-    key.bytes().filter(|byte| !matches!(byte, b'-' | b'_' | b' ')).map(|byte| byte.to_ascii_lowercase())
+impl PartialEq for Spelling<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.letter_set == other.letter_set && self.letters().eq(other.letters())
+    }
+}
+
+const fn is_separator(byte: u8) -> bool {
+    matches!(byte, b'-' | b'_' | b' ')
 }
 
 #[cfg(test)]
