@@ -26,6 +26,10 @@ pub mod agents;
 
 pub mod catalog;
 
+pub mod delivery;
+
+pub mod explain;
+
 pub mod check;
 
 pub mod watch;

@@ -1,33 +1,27 @@
-//! What changed between two catalogs of one session.
+//! What changed between two catalogs of one session. The work is in proportion to the change.
 
 use std::cmp::Ordering;
-use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
-use super::{Catalog, Row};
-use crate::model::skill::Skill;
+use super::{Catalog, Namespace, ScannedSource, SkillView};
+use crate::model::skill::SourceKind;
 use crate::protocol::Cause;
 
-/// Of the default list.
-#[derive(Debug, Default)]
-pub struct Difference {
-    pub added: Vec<Arc<Skill>>,
-    pub updated: Vec<Arc<Skill>>,
+/// How the default list changed.
+#[derive(Default)]
+pub struct Difference<'a> {
+    pub added: Vec<SkillView<'a>>,
+    pub updated: Vec<SkillView<'a>>,
+    /// The ids of the skills that went, in order.
     pub removed: Vec<String>,
 }
 
 impl Catalog {
-    /// Empty when nothing that the session reads differs.
+    /// Why this catalog is a new generation. It is empty when nothing that the session reads differs.
     pub fn causes_since(&self, earlier: &Self) -> Vec<Cause> {
         let (before, now) = (&earlier.inputs, &self.inputs);
-        let scans: HashMap<_, _> = earlier
-            .namespaces
-            .iter()
-            .flat_map(|it| &it.plan.parts)
-            .map(|part| (&part.source, &part.scan))
-            .collect();
-        let mut parts = self.namespaces.iter().flat_map(|namespace| &namespace.plan.parts);
-        let files = parts.any(|part| scans.get(&part.source).is_some_and(|scan| **scan != part.scan));
+        let scans: HashMap<_, _> = earlier.sources().map(|it| (&it.source, &it.scan)).collect();
+        let files = self.sources().any(|it| scans.get(&it.source).is_some_and(|scan| **scan != it.scan));
 
         let trust = before.options.trusted != now.options.trusted;
         // Trust adds or drops the last layer, the workspace's, and is a cause of its own.
@@ -39,69 +33,122 @@ impl Catalog {
         } else {
             before.roots != now.roots
         };
-        let gates = |catalog: &Self| -> Vec<_> { catalog.rows().map(|row| row.skill.path_gated).collect() };
-        let woke = before.options.touched_paths != now.options.touched_paths && gates(earlier) != gates(self);
+        let extensions = before.extensions != now.extensions;
+        let has_new_skills = files || roots || extensions || settings;
         let session = trust
             || before.projects.iter().map(|it| &it.folder).ne(now.projects.iter().map(|it| &it.folder))
-            || woke;
+            || (!has_new_skills && earlier.open_gates != self.open_gates);
         let replaced =
             !(roots || settings || session) && (before.projects != now.projects || before.user != now.user);
 
         let causes = [
             (Cause::Roots, roots || state),
             (Cause::Settings, settings),
-            (Cause::Extensions, before.extensions != now.extensions || state),
+            (Cause::Extensions, extensions || state),
             (Cause::Files, files || replaced),
             (Cause::Session, session),
         ];
         causes.into_iter().filter_map(|(cause, applies)| applies.then_some(cause)).collect()
     }
 
-    pub fn difference_since(&self, earlier: &Self) -> Difference {
-        let mut before: HashMap<_, _> =
-            earlier.namespaces.iter().map(|it| (&it.plan.id_prefix, it)).collect();
-        let mut difference = Difference::default();
-        for namespace in &self.namespaces {
-            match before.remove(&namespace.plan.id_prefix) {
-                Some(same) if Arc::ptr_eq(same, namespace) => {}
-                other => difference.compare(other.map_or(&[], |it| &it.rows), &namespace.rows),
+    pub fn difference_since<'a>(&'a self, earlier: &'a Self) -> Difference<'a> {
+        let (mut came, mut went) = (Vec::new(), HashSet::new());
+        for now in &self.namespaces {
+            let before = earlier.counterpart(now);
+            let keys = before.and_then(|before| self.keys_changed(now, earlier, before));
+            let old = before.map(|before| earlier.listed(before, keys.as_ref())).unwrap_or_default();
+            compare(old, self.listed(now, keys.as_ref()), &mut came, &mut went);
+        }
+        for gone in earlier.namespaces.iter().filter(|it| self.counterpart(it).is_none()) {
+            compare(earlier.listed(gone, None), Vec::new(), &mut came, &mut went);
+        }
+        // An id that both went and came was updated.
+        let (updated, added) =
+            came.into_iter().partition(|skill| !went.is_empty() && went.remove(&skill.id()));
+        Difference { added, updated, removed: BTreeSet::from_iter(went).into_iter().collect() }
+    }
+
+    /// This catalog's namespace for the owner of `namespace`, which is another catalog's.
+    pub(super) fn counterpart(&self, namespace: &Namespace) -> Option<&Namespace> {
+        let is_same = |it: &&Namespace| it.id_prefix == namespace.id_prefix;
+        self.namespace(namespace.label.as_deref())
+            .filter(is_same)
+            .or_else(|| self.namespaces.iter().find(is_same))
+    }
+
+    /// The keys whose skills may differ between `before` and `now`, or `None` if any may.
+    fn keys_changed<'a>(
+        &self,
+        now: &'a Namespace,
+        earlier: &Self,
+        before: &'a Namespace,
+    ) -> Option<BTreeSet<&'a str>> {
+        if !now.names_like(before)
+            || self.inputs.options != earlier.inputs.options
+            || self.open_gates != earlier.open_gates
+        {
+            return None;
+        }
+        let mut keys = BTreeSet::from_iter(now.rules.names_changed_since(&before.rules)?);
+        for (source, old) in now.sources.iter().zip(&before.sources) {
+            keys.extend(source.scan.changes_since(&old.scan).into_iter().flatten().map(|it| it.key.as_str()));
+            // A project's link also obeys the rules of the namespace to which it leads.
+            if source.label.kind == SourceKind::Project {
+                keys.extend(source.scan.linked_files().map(|file| file.key.as_str()));
             }
         }
-        for gone in before.into_values() {
-            difference.compare(&gone.rows, &[]);
+        Some(keys)
+    }
+
+    /// The skills of the default list in `namespace` that have one of `keys`, or all of them.
+    fn listed<'a>(&'a self, namespace: &'a Namespace, keys: Option<&BTreeSet<&str>>) -> Vec<SkillView<'a>> {
+        let is_listed = |skill: &SkillView<'_>| skill.status().is_listed();
+        match keys {
+            Some(keys) => {
+                keys.iter().flat_map(|key| self.namesakes(namespace, key)).filter(is_listed).collect()
+            }
+            None => self.skills_in(namespace).filter(is_listed).collect(),
         }
-        difference.settle()
     }
 }
 
-impl Difference {
-    fn compare(&mut self, before: &[Row], now: &[Row]) {
-        let mut before = before.iter().filter(|row| row.skill.is_listed()).peekable();
-        let mut now = now.iter().filter(|row| row.skill.is_listed()).peekable();
-        loop {
-            let order = match (before.peek(), now.peek()) {
-                (None, None) => return,
-                (Some(old), Some(new)) if Arc::ptr_eq(&old.found, &new.found) => Ordering::Equal,
-                (Some(old), Some(new)) => old.found.key.cmp(&new.found.key),
-                (Some(_), None) => Ordering::Less,
-                (None, Some(_)) => Ordering::Greater,
-            };
-            let old = before.next_if(|_| order.is_le());
-            let new = now.next_if(|_| order.is_ge());
-            if old.zip(new).is_some_and(|(old, new)| old.skill == new.skill && old.found == new.found) {
-                continue;
-            }
-            self.removed.extend(old.map(|row| row.skill.id.clone()));
-            self.added.extend(new.map(|row| row.skill.clone()));
-        }
+impl Namespace {
+    /// Whether a file gets the same id, reference and source in both namespaces.
+    fn names_like(&self, other: &Self) -> bool {
+        let is_alike = |(a, b): (&ScannedSource, &ScannedSource)| {
+            (&a.label, &a.source, &a.glob_base, &a.withheld)
+                == (&b.label, &b.source, &b.glob_base, &b.withheld)
+        };
+        (&self.label, &self.taken_by, &self.taken_ids) == (&other.label, &other.taken_by, &other.taken_ids)
+            && self.sources.len() == other.sources.len()
+            && self.sources.iter().zip(&other.sources).all(is_alike)
     }
 
-    /// An id that both went and came was updated.
-    fn settle(self) -> Self {
-        let mut removed: HashSet<_> = self.removed.into_iter().collect();
-        let (updated, added) = self.added.into_iter().partition(|skill| removed.remove(&skill.id));
-        let mut removed: Vec<_> = removed.into_iter().collect();
-        removed.sort_unstable();
-        Self { added, updated, removed }
+    /// Whether both namespaces have the very same files under the same names.
+    pub(super) fn has_files_of(&self, other: &Self) -> bool {
+        self.names_like(other) && self.sources.iter().zip(&other.sources).all(|(a, b)| a.scan == b.scan)
+    }
+}
+
+/// Walks two lists that are sorted by key, and notes each skill that is not the same in both.
+fn compare<'a>(
+    before: Vec<SkillView<'a>>,
+    now: Vec<SkillView<'a>>,
+    came: &mut Vec<SkillView<'a>>,
+    went: &mut HashSet<String>,
+) {
+    let (mut before, mut now) = (before.into_iter().peekable(), now.into_iter().peekable());
+    loop {
+        let order = match (before.peek(), now.peek()) {
+            (None, None) => return,
+            (Some(old), Some(new)) => old.file.key.cmp(&new.file.key),
+            (Some(_), None) => Ordering::Less,
+            (None, Some(_)) => Ordering::Greater,
+        };
+        let (old, new) = (before.next_if(|_| order.is_le()), now.next_if(|_| order.is_ge()));
+        if !old.zip(new).is_some_and(|(old, new)| old.file == new.file && old.to_skill() == new.to_skill()) {
+            went.extend(old.map(SkillView::id));
+            came.extend(new);
+        }
     }
 }

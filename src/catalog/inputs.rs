@@ -5,48 +5,66 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::discovery::Source;
-use crate::model::decision::Circumstances;
 use crate::model::extension::Extension;
 use crate::model::problem::Problem;
 use crate::model::root::Root;
+use crate::model::rules::{Effect, Matcher, Origin, Rule, Rules};
+use crate::model::skill::Reason;
 use crate::settings::Settings;
 
 /// What a client has said about its session.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct SessionOptions {
+    /// The canonical folder of the workspace.
     pub origin: Arc<Path>,
+    pub cwd: PathBuf,
     pub trusted: bool,
-    /// In the form of `name::key`.
+    /// The bare names that the host keeps for its own commands, in the form of `name::key`.
     pub reserved_names: Arc<BTreeSet<String>>,
-    /// A client that cannot report them could never wake a `paths` skill, so none is withheld from it.
+    /// A client that cannot report touched paths could never open a `paths` skill, so none is hidden from it.
     pub reports_touched_paths: bool,
-    pub touched_paths: Arc<BTreeSet<PathBuf>>,
+    pub scans: SourceFilter,
 }
 
+/// Which sources a session scans. A command that needs only some leaves the others empty.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum SourceFilter {
+    All,
+    Roots,
+    Extensions,
+    None,
+}
+
+/// A session's options, what the configuration files say, and the sources that follow from both.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Inputs {
     pub options: SessionOptions,
     pub settings: Settings,
+    /// Why the state file cannot be used.
     pub state_problem: Option<Problem>,
     /// Each folder from the cwd up to the origin that gives project skills, nearest first.
     pub projects: Vec<ProjectInput>,
     pub user: Arc<Source>,
     pub roots: Vec<RootInput>,
     pub extensions: Vec<Arc<ExtensionInput>>,
+    /// The roots and extensions whose folders did not answer.
+    pub unresponsive: Vec<PathBuf>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct ProjectInput {
     pub folder: PathBuf,
     pub source: Arc<Source>,
-    /// Roots whose skills get no bare name, even where a link in this folder leads to them.
+    /// The roots whose skills get no bare name, even where a link in this folder leads to them.
     pub withheld: Vec<PathBuf>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct RootInput {
     pub root: Root,
-    /// Present when the root is available and switched on.
+    /// Where the root's path leads now, if anywhere.
+    pub real: Option<PathBuf>,
+    /// This is present when the root is available and switched on.
     pub source: Option<Arc<Source>>,
 }
 
@@ -58,26 +76,51 @@ pub struct ExtensionInput {
     pub declared: BTreeMap<String, bool>,
     /// This workspace's overrides, by `name::key`.
     pub overrides: BTreeMap<String, bool>,
-    /// Present when the extension is available, active or not.
+    /// This is present when the extension is available, active or not.
     pub source: Option<Arc<Source>>,
 }
 
 impl Inputs {
+    /// The sources that the session scans.
     pub fn sources(&self) -> impl Iterator<Item = &Arc<Source>> {
+        let wants = |filter| [SourceFilter::All, filter].contains(&self.options.scans);
+        let [bare, roots, extensions] =
+            [SourceFilter::All, SourceFilter::Roots, SourceFilter::Extensions].map(wants);
         let projects = self.projects.iter().map(|project| &project.source);
-        let roots = self.roots.iter().filter_map(|root| root.source.as_ref());
-        let extensions = self.extensions.iter().filter_map(|extension| extension.source.as_ref());
-        projects.chain([&self.user]).chain(roots).chain(extensions)
+        (projects.chain([&self.user]).filter(move |_| bare))
+            .chain(self.roots.iter().filter(move |_| roots).filter_map(|it| it.source.as_ref()))
+            .chain(self.extensions.iter().filter(move |_| extensions).filter_map(|it| it.source.as_ref()))
+    }
+
+    /// The rules that hold in every namespace, from the strongest down.
+    pub fn rules(&self) -> Rules {
+        let mut rules = Vec::new();
+        if !self.options.trusted {
+            let effect = Effect::Off(Reason::Untrusted);
+            rules.push(Rule { matcher: Matcher::Untrusted, effect, origin: Origin::UntrustedWorkspace });
+        }
+        rules.extend(self.settings.rules());
+        Rules(rules)
     }
 }
 
 impl ExtensionInput {
-    pub(super) fn circumstances(&self, key: &str) -> Circumstances {
-        Circumstances {
-            extension_inactive: !self.extension.active,
-            untrusted: false,
-            workspace_override: self.overrides.get(key).copied(),
-            manifest_default: self.declared.get(key).copied(),
+    /// The rules for this extension's skills. Nothing beats its activation, and the session's `shared`
+    /// rules beat its overrides and its manifest.
+    pub fn rules(&self, shared: &Rules) -> Rules {
+        let inactive = Rule::all_off(Reason::InactiveExtension, Origin::InactiveExtension);
+        let mut rules = Vec::from_iter((!self.extension.active).then_some(inactive));
+        rules.extend_from_slice(&shared.0);
+        for (states, origin) in [(&self.overrides, Origin::Override), (&self.declared, Origin::Manifest)] {
+            for (is_on, effect) in [(false, Effect::Off(Reason::Default)), (true, Effect::On)] {
+                let names = states.iter().filter(|(_, state)| **state == is_on).map(|(name, _)| name);
+                rules.push(Rule {
+                    matcher: Matcher::Listed(Arc::new(names.collect())),
+                    effect,
+                    origin: origin.clone(),
+                });
+            }
         }
+        Rules(rules)
     }
 }

@@ -1,19 +1,26 @@
-//! An immutable snapshot of one session's skills, and the questions that it answers. All pure.
+//! One session's skills at one moment, and the questions that they answer. Nothing here touches the disk.
+//!
+//! A [`Catalog`] holds no row for each skill. It holds the scans, which all sessions share, and the
+//! rules. A skill's status is worked out when it is asked for, so a new catalog costs almost nothing.
 
+mod build;
 mod complete;
+mod describe;
 mod diff;
-mod explain;
 mod inputs;
 mod lookup;
 mod namespace;
-mod plan;
+mod path_gates;
+mod problems;
 mod prompt;
 mod search;
+mod skill_view;
+mod skills;
 mod snapshot;
 
-pub use self::diff::Difference;
-pub use self::inputs::{ExtensionInput, Inputs, ProjectInput, RootInput, SessionOptions};
+pub use self::inputs::{ExtensionInput, Inputs, ProjectInput, RootInput, SessionOptions, SourceFilter};
 pub use self::lookup::Lookup;
-pub use self::namespace::Namespace;
-pub use self::plan::{Owner, Row};
+pub use self::namespace::{Namespace, Owner, ScannedSource};
+pub use self::path_gates::TouchedPaths;
+pub use self::skill_view::{RuledName, SkillView};
 pub use self::snapshot::Catalog;

@@ -3,12 +3,12 @@
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use crate::catalog::{Catalog, Inputs, SessionOptions};
+use crate::catalog::{Catalog, Inputs, SessionOptions, TouchedPaths};
 use crate::discovery::{CachedScan, SkillFile, Source, SymlinkPolicy, is_skill_file_name};
 use crate::disk::{self, AppDirs};
 use crate::model::decision::Scope;
 use crate::model::problem::{Problem, ProblemCode};
-use crate::settings::{Layer, Settings, SettingsFile};
+use crate::settings::{Layer, Settings};
 use crate::store::Manifest;
 
 /// Where a collection keeps the skills that it publishes.
@@ -44,8 +44,7 @@ impl CheckTarget {
     }
 
     fn add(&mut self, catalog: &Catalog) {
-        let scans = catalog.namespaces.iter().flat_map(|namespace| namespace.scans());
-        self.files.extend(scans.flat_map(|(_, scan)| scan.skills.iter().cloned()));
+        self.files.extend(catalog.sources().flat_map(|source| source.scan.skills.iter().cloned()));
         self.problems.extend(catalog.problems());
     }
 
@@ -129,11 +128,11 @@ impl Scanner<'_> {
             self.scan(source, None);
         } else if file.extension().is_some_and(|it| it.eq_ignore_ascii_case("md")) {
             match self.source(folder, vec![folder.to_owned()]).read_loose(file) {
-                Ok(Some(found)) => {
+                Ok(found) => {
                     self.target.problems.extend_from_slice(&found.problems);
                     self.target.files.push(Arc::new(found));
                 }
-                Ok(None) => {
+                Err(problems) if problems.is_empty() => {
                     return Err(
                         "it is no skill; name it SKILL.md, or give it a name and a description".into()
                     );
@@ -170,7 +169,8 @@ impl Scanner<'_> {
     }
 
     /// Scans `source` as the only one of a session, in which its skills compete for their names.
-    fn scan(&mut self, source: Source, settings: Option<Arc<Layer>>) {
+    fn scan(&mut self, source: Source, settings: Option<Layer>) {
+        let scan = CachedScan::new(&source).scan;
         let inputs = Inputs {
             options: SessionOptions { trusted: true, ..self.session.inputs.options.clone() },
             settings: Settings { layers: settings.into_iter().collect() },
@@ -179,8 +179,9 @@ impl Scanner<'_> {
             user: Arc::new(source),
             roots: Vec::new(),
             extensions: Vec::new(),
+            unresponsive: Vec::new(),
         };
-        self.target.add(&Catalog::build(Arc::new(inputs), |source| CachedScan::new(source).scan, &[]));
+        self.target.add(&Catalog::build(Arc::new(inputs), vec![scan], &mut TouchedPaths::default()));
     }
 }
 
@@ -192,6 +193,6 @@ fn settings_scope(file: &Path) -> Option<Scope> {
     (file.ends_with("settings.json") || file.ends_with("system-defaults.json")).then_some(Scope::User)
 }
 
-fn read_settings(scope: Scope, path: &Path) -> Arc<Layer> {
-    SettingsFile::open(scope, path.to_owned()).layer().clone()
+fn read_settings(scope: Scope, path: &Path) -> Layer {
+    Layer::read(&disk::ConfigFiles::default().reader(), scope, path)
 }

@@ -118,7 +118,7 @@ fn set_states(workspace: &Workspace, SkillStates { extension, on, off, .. }: Ski
     let mut obstacles = finished.operation.warnings.clone().unwrap_or_default();
     for state in states.iter().filter(|state| state.workspace_enabled != Some(state.effective_enabled)) {
         let catalog = workspace.catalog()?;
-        let label = catalog.extension(&extension)?.0.label();
+        let label = catalog.extension(&extension)?.0.label.as_deref();
         obstacles.push(workspace.describe(&skill::reference(label, &state.name))?);
     }
     obstacles.iter().for_each(|obstacle| console.note(obstacle));

@@ -21,10 +21,11 @@ use std::{env, io};
 use clap::{CommandFactory, Parser};
 use tracing::level_filters::LevelFilter;
 
-use self::args::{Cli, Command};
+use self::args::{Cli, Command, ExtensionCommand, RootCommand};
 use self::console::Console;
 use self::failure::{Failure, Outcome};
 use self::workspace::Workspace;
+use crate::catalog::SourceFilter;
 use crate::disk::AppDirs;
 use crate::engine::Engine;
 use crate::settings::Switch;
@@ -53,7 +54,8 @@ fn dispatch(Cli { command, folder, untrusted, .. }: Cli, console: &Console) -> O
             Failure::Refused(format!("-C {}: {error}; give a folder that exists", folder.display()))
         })?;
     }
-    let open = || Workspace::open(dirs.clone(), !untrusted, console);
+    let scans = sources_needed_by(&command);
+    let open = || Workspace::open(dirs.clone(), !untrusted, scans, console);
     match command {
         Command::Serve { .. } if untrusted => Err(Failure::Usage(
             "serve takes its trust from the client; send initializationOptions.trusted".into(),
@@ -84,6 +86,18 @@ fn dispatch(Cli { command, folder, untrusted, .. }: Cli, console: &Console) -> O
             console.text(&String::from_utf8_lossy(&script));
             Ok(ExitCode::SUCCESS)
         }
+    }
+}
+
+/// A command scans only the sources that its answer depends on.
+fn sources_needed_by(command: &Command) -> SourceFilter {
+    match command {
+        Command::Root(RootCommand::Remove { .. } | RootCommand::All { .. })
+        | Command::Extension(ExtensionCommand::List | ExtensionCommand::Remove { .. })
+        | Command::Import(_) => SourceFilter::None,
+        Command::Root(_) => SourceFilter::Roots,
+        Command::Extension(_) => SourceFilter::Extensions,
+        _ => SourceFilter::All,
     }
 }
 

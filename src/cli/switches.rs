@@ -12,7 +12,7 @@ use crate::model::error::ErrorCode;
 use crate::model::name;
 use crate::model::skill::{Caller, split_reference};
 use crate::protocol::{SetSkillsParams, SkillSwitch, WritableScope};
-use crate::settings::{Layer, Switch};
+use crate::settings::Switch;
 
 pub fn run(workspace: &Workspace, Names { names, user }: Names, state: Switch) -> Outcome {
     let (scope, writable, extent) = match user {
@@ -20,7 +20,7 @@ pub fn run(workspace: &Workspace, Names { names, user }: Names, state: Switch) -
         false => (Scope::Workspace, WritableScope::Workspace, Extent::Here),
     };
     let (catalog, console) = (workspace.catalog()?, workspace.console);
-    if let Some(fault) = catalog.inputs.settings.layer(scope).and_then(Layer::fault) {
+    if let Some(fault) = catalog.inputs.settings.layer(scope).and_then(|layer| layer.fault()) {
         return Err(ErrorCode::SettingsUnreadable.because(format!("{fault}; mend the file first")).into());
     }
     let (mut skills, mut seen) = (Vec::new(), HashSet::new());
@@ -55,7 +55,7 @@ fn entry_to_remove(catalog: &Catalog, scope: Scope, typed: &str) -> Result<Strin
     let lists = catalog.inputs.settings.layer(scope).and_then(|layer| layer.lists.as_ref());
     let is_entry = |entry: &str| {
         let key = name::key(entry);
-        lists.is_some_and(|lists| lists.disabled.contains(&*key) || lists.enabled.contains(&*key))
+        lists.is_some_and(|lists| lists.disabled.iter().chain(lists.enabled.iter()).any(|it| it.text == key))
     };
     if is_entry(typed) {
         return Ok(typed.to_owned());
@@ -69,10 +69,10 @@ fn entry_to_remove(catalog: &Catalog, scope: Scope, typed: &str) -> Result<Strin
 
 /// The reference of the one skill that `typed` can mean.
 fn exact_reference(catalog: &Catalog, typed: &str) -> Result<String, Failure> {
-    match Vec::from_iter(namesakes(catalog, typed))[..] {
+    match &Vec::from_iter(namesakes(catalog, typed))[..] {
         [reference] => Ok(reference.to_owned()),
         [] => Err(ErrorCode::UnknownSkill.because(absence(catalog, typed)).into()),
-        ref choices => Err(Failure::Refused(format!(
+        choices => Err(Failure::Refused(format!(
             "{typed} is the name of several skills; give one of {}",
             choices.join(", ")
         ))),
@@ -80,15 +80,15 @@ fn exact_reference(catalog: &Catalog, typed: &str) -> Result<String, Failure> {
 }
 
 /// A plain name is looked for in every namespace; a reference or an id only in its own.
-fn namesakes<'a>(catalog: &'a Catalog, typed: &str) -> BTreeSet<&'a str> {
+fn namesakes(catalog: &Catalog, typed: &str) -> BTreeSet<String> {
     let elsewhere = catalog.namespaces.iter().filter(|_| name::is_valid(typed.trim()));
-    let lookups = elsewhere.map(|namespace| namespace.find(typed)).chain([catalog.find(typed)]);
-    lookups.filter_map(Lookup::skill).map(|skill| skill.reference.as_str()).collect()
+    let lookups = elsewhere.map(|namespace| catalog.find_in(namespace, typed)).chain([catalog.find(typed)]);
+    lookups.filter_map(Lookup::skill).map(|skill| skill.reference()).collect()
 }
 
 fn absence(catalog: &Catalog, typed: &str) -> String {
     let (label, name) = split_reference(typed);
-    match (catalog.find(typed), catalog.suggestions(label, name)) {
+    match (catalog.find(typed), catalog.suggestions(label, name, Caller::User)) {
         (Lookup::NotFound(_), near) if !near.is_empty() => {
             format!("{typed}: there is no such skill; did you mean {}?", near.join(" or "))
         }

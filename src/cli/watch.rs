@@ -20,7 +20,7 @@ pub fn run(workspace: &Workspace) -> Outcome {
     // The status is not given before the watches are in place.
     let polling = engine.status(Empty {})?.watch.detail.map(|cause| format!(", by polling: {cause}"));
     let mut before = workspace.catalog()?;
-    let skills = count(before.rows().count(), "skill");
+    let skills = count(before.skills().count(), "skill");
     console.note(format!("Watching {skills} for {}{}", origin.display(), polling.unwrap_or_default()));
 
     for change in changes {
@@ -43,7 +43,7 @@ fn print(console: &Console, change: &CatalogChanged, catalogs: [&Catalog; 2]) {
     {
         for id in ids {
             let reference = match catalogs.iter().find_map(|catalog| catalog.split_id(id)) {
-                Some((namespace, name)) => skill::reference(namespace.label(), name),
+                Some((namespace, name)) => skill::reference(namespace.label.as_deref(), name),
                 None => skill::reference(None, id.trim_start_matches('/')),
             };
             console.line(format!("  {word} {reference}"));

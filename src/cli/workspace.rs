@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::console::Console;
 use super::failure::Failure;
-use crate::catalog::Catalog;
+use crate::catalog::{Catalog, SessionOptions, SourceFilter};
 use crate::disk::AppDirs;
 use crate::engine::{Engine, Recheck};
 use crate::model::error::Result;
@@ -22,13 +22,20 @@ pub struct Workspace<'a> {
 }
 
 impl<'a> Workspace<'a> {
-    pub fn open(dirs: AppDirs, trusted: bool, console: &'a Console) -> Result<Self, Failure> {
+    /// Only the sources that `scans` names are read.
+    pub fn open(
+        dirs: AppDirs,
+        trusted: bool,
+        scans: SourceFilter,
+        console: &'a Console,
+    ) -> Result<Self, Failure> {
         let cwd = env::current_dir().map_err(|error| {
             Failure::Refused(format!("the current folder cannot be read: {error}; name another with -C"))
         })?;
         let engine = ManuallyDrop::new(Engine::new(dirs));
-        engine.initialize(Some(&cwd), trusted, &[])?;
-        let origin = engine.catalog(None, Recheck::Switches)?.origin().to_owned();
+        let options = SessionOptions { scans, ..engine.options_at(&cwd, trusted)? };
+        let origin = options.origin.to_path_buf();
+        engine.open_default_session(options)?;
         Ok(Self { engine, console, origin })
     }
 

@@ -1,15 +1,17 @@
-//! Scans one source for its skills, its problems and the places to watch.
+//! Scans one source for its skills, its problems and the paths to watch.
 
-mod resources;
+mod cached_scan;
+mod link_text;
+mod policy_file;
 mod scan;
+mod scans;
 mod skill_file;
 mod source;
 mod walk;
 
-pub use self::resources::{Resources, read_resource};
-pub use self::scan::{CachedScan, Scan, WatchTargets};
-pub use self::skill_file::{
-    MAX_SKILL_BYTES, OpenedSkill, SKILL_FILE, SkillFile, fallback_name, is_skill_file_name,
-};
-pub use self::source::{Source, SymlinkPolicy};
+pub use self::cached_scan::{CachedScan, WatchTargets};
+pub use self::scan::Scan;
+pub use self::scans::{Rescan, Scans, SharedScan};
+pub use self::skill_file::{MAX_SKILL_BYTES, OpenedSkill, SkillFile, fallback_name};
+pub use self::source::{SKILL_FILE, Source, SymlinkPolicy, is_skill_file_name};
 pub use self::walk::is_skipped;

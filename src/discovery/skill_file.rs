@@ -1,63 +1,65 @@
-//! Reads one skill: its file, and the policy file beside it. Scans and loads both come here.
+//! Reads one skill file. Scans and loads both come here, so they cannot disagree.
 
 use std::borrow::Cow;
 use std::ffi::OsStr;
+use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::Source;
-use super::source::{Place, SourceReader};
+use super::link_text;
+use super::policy_file::{self, POLICY_FILE, POLICY_FOLDER};
+use super::source::{ResolvedPath, SKILL_FILE, Source, SourceReader, is_skill_file_name};
 use crate::disk::{self, FileFingerprint};
 use crate::header::{self, Header};
 use crate::model::name;
 use crate::model::problem::{Problem, ProblemCode};
 
 pub const MAX_SKILL_BYTES: u64 = 1 << 20;
-pub const SKILL_FILE: &str = "SKILL.md";
-pub(super) const POLICY_FOLDER: &str = "agents";
-const POLICY_FILE: &str = "agents/openai.yaml";
 
-/// A skill file, loadable or not. Two are equal when nothing that a load reads differs.
-#[derive(Debug, PartialEq, Eq)]
+/// The facts of one skill file, loadable or not. They hold in every session, so sessions share them.
+///
+/// Two are equal when nothing that a load reads differs.
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct SkillFile {
-    /// The [`name::key`] that it holds. A broken file holds its folder's.
+    /// The [`name::key`] of the skill's name. A broken file holds its folder's name.
     pub key: String,
-    /// As it was found.
+    /// The key of its folder's name, if that is another.
+    pub other_folder_key: Option<Box<str>>,
+    /// The first path by which the scan reached the file.
     pub path: Arc<Path>,
+    /// Every later path that leads to the same file.
+    pub other_paths: Vec<Arc<Path>>,
     pub real: Arc<Path>,
-    /// Where its folder really is. A `.md` file directly in a skill folder has none of its own.
+    /// Where its folder really is. A `.md` file directly in a skill folder has no folder of its own.
     pub real_folder: Option<Arc<Path>>,
-    /// Which of the source's folders holds it.
+    /// The position, among the source's folders, of the one that holds `path`.
     pub rank: usize,
-    /// `None` when the file is broken.
+    /// This is `None` when the file is broken.
     pub header: Option<Header>,
+    /// A hash of the whole file.
     pub digest: u128,
     pub problems: Vec<Problem>,
-    /// Links and policy files on which it depends.
+    /// The links and policy files on which these facts depend.
     pub(super) dependencies: Vec<PathBuf>,
 }
 
-/// A skill with its text, as a load needs it.
+/// A skill file with its text, as a load needs it.
 pub struct OpenedSkill {
-    pub found: SkillFile,
-    pub bytes: Vec<u8>,
-    /// An offset into [`Self::text`].
+    pub file: SkillFile,
+    bytes: Vec<u8>,
+    /// Where the body starts in [`Self::text`].
     pub body_start: usize,
-    /// Present if an equal stamp proves that `found` still holds.
-    pub(super) stamp: Option<FileFingerprint>,
+    /// This is present if an equal fingerprint proves that `file` still holds.
+    pub(super) fingerprint: Option<FileFingerprint>,
 }
 
 impl OpenedSkill {
-    /// Empty for a file that is not text.
+    /// The file's text, which is empty if the file is not text.
     pub fn text(&self) -> Cow<'_, str> {
         disk::decode(&self.bytes).map(|(text, _)| text).unwrap_or_default()
     }
-}
-
-pub fn is_skill_file_name(name: &OsStr) -> bool {
-    name.eq_ignore_ascii_case(SKILL_FILE)
 }
 
 /// The name of the skill at `path` if its header gives none.
@@ -68,188 +70,220 @@ pub fn fallback_name(path: &Path) -> Cow<'_, str> {
 }
 
 impl SkillFile {
+    /// The folder in which the file was found.
     pub fn base_dir(&self) -> &Path {
         self.path.parent().unwrap_or(&self.path)
     }
 
-    /// Reads the skill afresh by the path at which it was found. `None` if it is gone.
+    /// Whether the file was reached through a link.
+    pub fn is_linked(&self) -> bool {
+        self.path.as_os_str() != self.real.as_os_str()
+    }
+
+    /// Reads the skill afresh, by the path at which it was found. The result is `None` if it is gone.
     pub fn reopen(&self, source: &Source) -> Option<OpenedSkill> {
-        let reader = source.enter()?;
+        let reader = source.open()?;
         let (real, _) = reader.follow(self.base_dir()).ok()?;
-        let folder = Place { path: self.base_dir().to_owned(), real };
-        match self.real_folder {
-            Some(_) => open_in_folder(&reader, &folder, SKILL_FILE.as_ref(), self.rank)
-                .or_else(|| open_in_folder(&reader, &folder, self.path.file_name()?, self.rank)),
-            None => open_loose(&reader, &folder.join(self.path.file_name()?), self.rank).ok()?,
-        }
+        let folder = ResolvedPath { path: self.base_dir().to_owned(), real };
+        let has_own_folder = self.real_folder.is_some();
+        // A file with the usual name takes over from one in another letter case.
+        let is_usual = has_own_folder && folder.real.join(SKILL_FILE).symlink_metadata().is_ok();
+        let name = if is_usual { SKILL_FILE.as_ref() } else { self.path.file_name()? };
+        let mut opened = SkillLocation::new(&folder, name, has_own_folder, self.rank).open(&reader).ok()?;
+        opened.file.other_paths.clone_from(&self.other_paths);
+        Some(opened)
     }
 }
 
 impl Source {
-    /// Reads one `.md` file as if it lay directly in a skill folder. `None` if it is no skill.
-    pub fn read_loose(&self, file: &Path) -> Result<Option<SkillFile>, Vec<Problem>> {
-        let (Some(reader), Some(folder), Some(name)) = (self.enter(), file.parent(), file.file_name()) else {
-            return Ok(None);
+    /// Reads one `.md` file as if it lay directly in a skill folder.
+    ///
+    /// The error holds the problems of a file that gives no skill. An ordinary document has none.
+    pub fn read_loose(&self, file: &Path) -> Result<SkillFile, Vec<Problem>> {
+        let (Some(reader), Some(folder), Some(name)) = (self.open(), file.parent(), file.file_name()) else {
+            return Err(Vec::new());
         };
         let (real, _) = reader.follow(folder).map_err(|problem| vec![problem])?;
-        let file = Place { path: folder.to_owned(), real }.join(name);
-        Ok(open_loose(&reader, &file, 0)?.map(|opened| opened.found))
+        let folder = ResolvedPath { path: folder.to_owned(), real };
+        Ok(SkillLocation::new(&folder, name, false, 0).open(&reader)?.file)
     }
 }
 
-/// The skill that `file_name` makes of `folder`. `None` if there is no such file.
-pub(super) fn open_in_folder(
-    reader: &SourceReader,
-    folder: &Place,
-    file_name: &OsStr,
+/// Where a skill file may be.
+pub(super) struct SkillLocation {
+    pub file: ResolvedPath,
+    /// This is false for a `.md` file directly in a skill folder, which is a skill only if its header says so.
+    pub has_own_folder: bool,
     rank: usize,
-) -> Option<OpenedSkill> {
-    let (mut opened, _) = open(reader, &folder.join(file_name), rank)?;
-    let found = &mut opened.found;
-    found.real_folder = Some(folder.real.as_path().into());
-    if file_name != SKILL_FILE {
-        let message = "other agents look for exactly SKILL.md; rename the file";
-        found.problems.push(Problem::warning(ProblemCode::FileNameCase, &found.path, message));
-    }
-    if folder.real.join(POLICY_FOLDER).symlink_metadata().is_ok() {
-        apply_policy_file(reader, folder, found);
-        opened.stamp = None;
-    }
-    Some(opened)
 }
 
-/// A `.md` file directly in a skill folder is a skill only if its header says so.
-pub(super) fn open_loose(
-    reader: &SourceReader,
-    file: &Place,
-    rank: usize,
-) -> Result<Option<OpenedSkill>, Vec<Problem>> {
-    match open(reader, file, rank) {
-        Some((opened, Claim::Skill)) if opened.found.header.is_some() => Ok(Some(opened)),
-        Some((opened, Claim::Skill | Claim::Unknown)) => Err(opened.found.problems),
-        Some((_, Claim::Document)) | None => Ok(None),
-    }
-}
-
-/// What a file's own header says it is.
-enum Claim {
+/// What a file's own text says that it is.
+#[derive(PartialEq)]
+enum FileKind {
     Skill,
     Document,
+    /// The file may be meant as a skill, but cannot be read far enough to tell.
     Unknown,
 }
 
-fn open(reader: &SourceReader, file: &Place, rank: usize) -> Option<(OpenedSkill, Claim)> {
-    let path: Arc<Path> = file.path.as_path().into();
-    let real =
-        if file.real.as_os_str() == path.as_os_str() { path.clone() } else { file.real.as_path().into() };
-    let found = SkillFile {
-        key: String::new(),
-        path,
-        real,
-        real_folder: None,
-        rank,
-        header: None,
-        digest: 0,
-        problems: Vec::new(),
-        dependencies: Vec::new(),
-    };
-    let mut opened = OpenedSkill { found, bytes: Vec::new(), body_start: 0, stamp: None };
-    let claim =
-        read_bytes(reader, &mut opened)?.and_then(|()| interpret(&mut opened)).unwrap_or_else(|problem| {
-            // The start of a file that is not text still tells whether it was meant as a skill.
-            let is_document = matches!(problem.code, ProblemCode::NotText | ProblemCode::NotAFile)
-                && !opened.bytes.starts_with(b"---");
-            opened.found.problems.push(problem);
-            if is_document { Claim::Document } else { Claim::Unknown }
-        });
-    let found = &mut opened.found;
-    if found.real.as_os_str() != file.real.as_os_str() {
-        apply_policy_of_target(reader, found);
+impl SkillLocation {
+    pub fn new(folder: &ResolvedPath, name: &OsStr, has_own_folder: bool, rank: usize) -> Self {
+        Self { file: folder.join(name), has_own_folder, rank }
     }
-    let held = found.header.as_ref().map_or_else(|| fallback_name(&file.path), |it| it.name.as_str().into());
-    found.key = name::key(&held).into_owned();
-    Some((opened, claim))
-}
 
-/// `None` if there is no such file.
-fn read_bytes(
-    reader: &SourceReader,
-    OpenedSkill { found, bytes, stamp, .. }: &mut OpenedSkill,
-) -> Option<Result<(), Problem>> {
-    if !reader.admits(&found.real, false) {
-        return found.real.symlink_metadata().is_ok().then(|| Err(reader.escape(&found.path)));
+    /// The real file that is read for this location, if the source may read it.
+    pub fn resolve(&self, reader: &SourceReader) -> Result<PathBuf, Problem> {
+        if !reader.may_read(&self.file.real) {
+            Err(reader.escape(&self.file.path))
+        } else if self.file.real.is_symlink() {
+            reader.follow_to_skill_file(&self.file.path)
+        } else {
+            Ok(self.file.real.clone())
+        }
     }
-    let read = match reader.read(&found.real, MAX_SKILL_BYTES) {
-        Err(error) if error.is_absent() => return None,
-        Err(_) if found.real.is_symlink() => {
-            found.dependencies.push(found.real.to_path_buf());
-            match reader.follow(&found.path) {
-                Ok((real, _)) => found.real = real.into(),
-                Err(problem) => return Some(Err(problem)),
+
+    /// Reads the skill. The error holds the problems of a file that gives none, not even a broken one.
+    pub fn open(&self, reader: &SourceReader) -> Result<OpenedSkill, Vec<Problem>> {
+        let real = match self.resolve(reader) {
+            Ok(real) => real,
+            Err(problem) => return self.interpret(reader, &self.file.real, Err(problem)),
+        };
+        match reader.read(&real, MAX_SKILL_BYTES) {
+            Err(error) if error.is_absent() => Err(Vec::new()),
+            read => self.interpret(reader, &real, read.map_err(|error| error.problem(&self.file.path))),
+        }
+    }
+
+    /// Makes a skill of what was read at `real`. The whole file is read, so that a skill that is
+    /// offered can be loaded, and so that a save that changes nothing is told from one that does.
+    pub fn interpret(
+        &self,
+        reader: &SourceReader,
+        real: &Path,
+        read: Result<(Vec<u8>, Metadata), Problem>,
+    ) -> Result<OpenedSkill, Vec<Problem>> {
+        let is_link = real.as_os_str() != self.file.real.as_os_str();
+        let mut opened = self.unread(real);
+        if is_link || (read.is_err() && real.is_symlink()) {
+            opened.file.dependencies.push(self.file.real.clone());
+        }
+        let kind = match read {
+            Ok((bytes, metadata)) => {
+                if let Some(problem) = link_text::problem(&self.file.path, &bytes) {
+                    return Err(vec![problem]);
+                }
+                opened.fingerprint = FileFingerprint::of(&metadata).filter(|_| !is_link);
+                (opened.file.digest, opened.bytes) = (xxh3_128(&bytes), bytes);
+                opened.read_header()
             }
-            reader.read(&found.real, MAX_SKILL_BYTES)
+            Err(problem) => opened.refuse(problem),
+        };
+        if is_link {
+            opened.apply_policy_of_target(reader);
         }
-        read => read.inspect(|(_, metadata)| *stamp = FileFingerprint::of(metadata)),
-    };
-    // The whole file is read, so that a skill that is offered can be loaded, and a save that changes
-    // nothing is told from one that does.
-    let keep = |(read, _): (Vec<u8>, _)| (found.digest, *bytes) = (xxh3_128(&read), read);
-    Some(read.map(keep).map_err(|error| error.problem(&found.path)))
-}
-
-fn interpret(OpenedSkill { found, bytes, body_start, .. }: &mut OpenedSkill) -> Result<Claim, Problem> {
-    let (text, _) = disk::decode(bytes).map_err(|error| error.problem(&found.path))?;
-    let reading = header::read(&text, &fallback_name(&found.path));
-    if !reading.has_header && !found.real.file_name().is_some_and(is_skill_file_name) {
-        // Otherwise a link in a cloned repository could serve any private file as a skill.
-        let message = "it leads to a file that has no header and is not named SKILL.md, so it is not served";
-        found.problems.push(Problem::error(ProblemCode::NoHeader, &found.path, message));
-        return Ok(Claim::Document);
-    }
-    found.problems.extend(reading.findings.iter().map(|finding| finding.in_file(&found.path, &text)));
-    found.header = reading.header;
-    *body_start = reading.body_start;
-    Ok(match (&found.header, reading.has_header) {
-        (None, true) => Claim::Unknown,
-        _ if reading.declares_name_and_description => Claim::Skill,
-        _ => Claim::Document,
-    })
-}
-
-/// A link to another skill's file must not shed the policy that lies beside that file.
-fn apply_policy_of_target(reader: &SourceReader, found: &mut SkillFile) {
-    let is_skill_file = found.real.file_name().is_some_and(is_skill_file_name);
-    let Some(folder) = found.real.parent().filter(|_| is_skill_file) else { return };
-    let folder = Place { path: folder.to_owned(), real: folder.to_owned() };
-    let policy_folder = folder.real.join(POLICY_FOLDER);
-    if policy_folder.symlink_metadata().is_ok() {
-        apply_policy_file(reader, &folder, found);
-    } else {
-        found.dependencies.push(policy_folder);
-    }
-}
-
-fn apply_policy_file(reader: &SourceReader, folder: &Place, found: &mut SkillFile) {
-    let file = folder.join(POLICY_FILE);
-    found.dependencies.push(file.real.clone());
-    let is_absent = |path: &Path| path.symlink_metadata().is_err_and(|error| disk::is_absent(&error));
-    if is_absent(&file.real) && folder.real.join(POLICY_FOLDER).exists() {
-        return;
-    }
-    let allows = || {
-        let real = disk::real_path(&file.real).map_err(|error| error.to_string())?;
-        if !real.starts_with(&folder.real) && !reader.admits(&real, false) {
-            return Err("it leads outside the skill's source".to_owned());
+        if self.has_own_folder {
+            self.read_own_folder(reader, &mut opened);
+        } else if kind == FileKind::Document {
+            return Err(Vec::new());
+        } else if opened.file.header.is_none() {
+            return Err(opened.file.problems);
         }
-        let (bytes, _) = reader.read(&real, MAX_SKILL_BYTES).map_err(|error| error.to_string())?;
-        header::allows_implicit_invocation(&disk::decode(&bytes).map_err(|error| error.to_string())?.0)
-    };
-    let allows = allows().unwrap_or_else(|cause| {
-        let message = format!("the model may not use this skill until its policy can be read: {cause}");
-        found.problems.push(Problem::warning(ProblemCode::InvalidAgentPolicy, &file.path, message));
-        false
-    });
-    if let Some(header) = &mut found.header {
-        header.model_invocable &= allows;
+        opened.file.set_keys();
+        Ok(opened)
+    }
+
+    fn unread(&self, real: &Path) -> OpenedSkill {
+        let path: Arc<Path> = self.file.path.as_path().into();
+        let file = SkillFile {
+            key: String::new(),
+            other_folder_key: None,
+            real: if real.as_os_str() == path.as_os_str() { path.clone() } else { real.into() },
+            path,
+            other_paths: Vec::new(),
+            real_folder: None,
+            rank: self.rank,
+            header: None,
+            digest: 0,
+            problems: Vec::new(),
+            dependencies: Vec::new(),
+        };
+        OpenedSkill { file, bytes: Vec::new(), body_start: 0, fingerprint: None }
+    }
+
+    fn read_own_folder(&self, reader: &SourceReader, opened: &mut OpenedSkill) {
+        let (Some(path), Some(real)) = (self.file.path.parent(), self.file.real.parent()) else { return };
+        opened.file.real_folder = Some(real.into());
+        if !self.file.path.ends_with(SKILL_FILE) {
+            let message = "other agents look for exactly SKILL.md; rename the file";
+            opened.file.problems.push(Problem::warning(ProblemCode::FileNameCase, &self.file.path, message));
+        }
+        if policy_file::may_exist(real) {
+            opened.apply_policy(reader, &ResolvedPath { path: path.to_owned(), real: real.to_owned() });
+        }
+    }
+}
+
+impl SkillFile {
+    fn set_keys(&mut self) {
+        let folder_name = fallback_name(&self.path);
+        let folder_key = name::key(&folder_name);
+        self.key = self.header.as_ref().map_or(folder_key.clone(), |it| name::key(&it.name)).into_owned();
+        self.other_folder_key = (folder_key != self.key).then(|| folder_key.into());
+    }
+}
+
+impl OpenedSkill {
+    fn read_header(&mut self) -> FileKind {
+        let file = &mut self.file;
+        let text = match disk::decode(&self.bytes) {
+            Ok((text, _)) => text,
+            Err(error) => return self.refuse(error.problem(&self.file.path)),
+        };
+        let reading = header::read(&text, &fallback_name(&file.path));
+        if !reading.has_header && !file.real.file_name().is_some_and(is_skill_file_name) {
+            // Otherwise a link in a cloned repository could serve any private note as a skill.
+            let message =
+                "it leads to a file that has no header and is not named SKILL.md, so it is not served";
+            file.problems.push(Problem::error(ProblemCode::NoHeader, &file.path, message));
+            return FileKind::Document;
+        }
+        file.problems.extend(reading.findings.iter().map(|finding| finding.in_file(&file.path, &text)));
+        file.header = reading.header;
+        self.body_start = reading.body_start;
+        match (&file.header, reading.has_header) {
+            (None, true) => FileKind::Unknown,
+            _ if reading.declares_name_and_description => FileKind::Skill,
+            _ => FileKind::Document,
+        }
+    }
+
+    /// Records why the file cannot be read. Its first bytes may still tell that it is no skill.
+    fn refuse(&mut self, problem: Problem) -> FileKind {
+        let is_document = matches!(problem.code, ProblemCode::NotText | ProblemCode::NotAFile)
+            && !self.bytes.starts_with(b"---");
+        self.file.problems.push(problem);
+        if is_document { FileKind::Document } else { FileKind::Unknown }
+    }
+
+    /// A link to another skill's file must not shed the policy that lies beside that file.
+    fn apply_policy_of_target(&mut self, reader: &SourceReader) {
+        let real = self.file.real.clone();
+        let is_skill_file = real.file_name().is_some_and(is_skill_file_name);
+        let Some(folder) = real.parent().filter(|_| is_skill_file) else { return };
+        if policy_file::may_exist(folder) {
+            self.apply_policy(reader, &ResolvedPath { path: folder.to_owned(), real: folder.to_owned() });
+        } else {
+            self.file.dependencies.push(folder.join(POLICY_FOLDER));
+        }
+    }
+
+    fn apply_policy(&mut self, reader: &SourceReader, folder: &ResolvedPath) {
+        self.fingerprint = None;
+        self.file.dependencies.push(folder.real.join(POLICY_FILE));
+        let allows_model = policy_file::allows_model(reader, folder);
+        if let Some(header) = &mut self.file.header {
+            header.model_invocable &= allows_model == Ok(true);
+        }
+        self.file.problems.extend(allows_model.err());
     }
 }

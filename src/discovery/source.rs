@@ -1,28 +1,39 @@
-//! What to scan, and how far its links may lead.
+//! What to scan, and the one place that says how far its links may lead.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::is_skill_file_name;
 use crate::disk::{self, ConfinedDir, FolderIdentity};
 use crate::model::problem::{Problem, ProblemCode};
 
+pub const SKILL_FILE: &str = "SKILL.md";
+
+pub fn is_skill_file_name(name: &std::ffi::OsStr) -> bool {
+    name.eq_ignore_ascii_case(SKILL_FILE)
+}
+
+pub(super) fn is_markdown(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("md"))
+}
+
+/// How far the links in a source may lead.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum SymlinkPolicy {
-    /// Roots, extensions and untrusted projects: nothing outside the boundary.
+    /// Nothing outside the boundary is read. This is for roots, extensions and untrusted projects.
     Confined,
-    /// A trusted project, which may be someone else's clone: outside, only files named `SKILL.md`.
+    /// Outside the boundary, only files named `SKILL.md` are read, and no folder above the boundary is
+    /// entered. This is for a trusted project, which may still be someone else's clone.
     SkillFiles,
-    /// The user's own skills.
+    /// The user's own links may lead anywhere.
     Anywhere,
 }
 
-/// Equal sources share one scan, whichever sessions use them.
+/// A set of skill folders that are scanned together. Equal sources share one scan.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Source {
-    /// A canonical folder.
+    /// The canonical folder to which `symlinks` refers.
     pub boundary: PathBuf,
-    /// The folder that stood at `boundary`. Its replacement is another source.
+    /// The folder that stood at `boundary`. A folder that replaces it is another source.
     identity: Option<FolderIdentity>,
     pub symlinks: SymlinkPolicy,
     /// The skill folders, in order of precedence.
@@ -37,7 +48,7 @@ impl Source {
     pub fn new(boundary: &Path, symlinks: SymlinkPolicy, folders: Vec<PathBuf>) -> Self {
         Self {
             boundary: boundary.to_owned(),
-            identity: ConfinedDir::open(boundary).and_then(|fence| fence.identity()).ok(),
+            identity: ConfinedDir::open(boundary).and_then(|folder| folder.identity()).ok(),
             symlinks,
             folders,
             folders_may_be_skills: false,
@@ -51,24 +62,24 @@ impl Source {
         Self { folders_may_be_skills: true, ..Self::new(folder, SymlinkPolicy::Confined, folders) }
     }
 
-    /// `None` once the boundary is gone, redirected or replaced.
-    pub(super) fn enter(&self) -> Option<SourceReader<'_>> {
-        let fence =
-            ConfinedDir::open(&self.boundary).ok().filter(|fence| fence.identity().ok() == self.identity);
-        (fence.is_some() || self.symlinks == SymlinkPolicy::Anywhere)
-            .then_some(SourceReader { source: self, fence })
+    /// Opens the source, unless its boundary is gone, redirected or replaced.
+    pub(super) fn open(&self) -> Option<SourceReader<'_>> {
+        let boundary =
+            ConfinedDir::open(&self.boundary).ok().filter(|it| it.identity().ok() == self.identity);
+        let is_readable = boundary.is_some() || self.symlinks == SymlinkPolicy::Anywhere;
+        is_readable.then_some(SourceReader { source: self, boundary })
     }
 }
 
-/// A source that is open for reading.
+/// Follows links and reads files as far as one source's policy allows.
 pub(super) struct SourceReader<'a> {
     pub source: &'a Source,
-    /// A user without a home folder still has `skills.directories`.
-    fence: Option<ConfinedDir>,
+    /// This is `None` for a user without a home folder, who may still have `skills.directories`.
+    boundary: Option<ConfinedDir>,
 }
 
 impl SourceReader<'_> {
-    pub fn is_inside(&self, real: &Path) -> bool {
+    fn is_inside(&self, real: &Path) -> bool {
         disk::below(real, &self.source.boundary).is_some()
     }
 
@@ -85,43 +96,65 @@ impl SourceReader<'_> {
             };
             Problem::error(code, path, message)
         })?;
-        if self.admits(&real, metadata.is_dir()) { Ok((real, metadata)) } else { Err(self.escape(path)) }
+        let is_admitted = if metadata.is_dir() { self.may_enter(&real) } else { self.may_read(&real) };
+        if is_admitted { Ok((real, metadata)) } else { Err(self.escape(path)) }
     }
 
-    pub fn admits(&self, real: &Path, is_folder: bool) -> bool {
+    /// Where a skill file that is a link leads, if this source may read a skill there.
+    pub fn follow_to_skill_file(&self, path: &Path) -> Result<PathBuf, Problem> {
+        let (real, metadata) = self.follow(path)?;
+        if metadata.is_file() && !is_markdown(&real) && self.source.symlinks != SymlinkPolicy::Anywhere {
+            let message = "it leads to a file that is not Markdown, so it is not read; link to a .md file";
+            return Err(Problem::error(ProblemCode::LinkEscapes, path, message));
+        }
+        Ok(real)
+    }
+
+    fn may_enter(&self, real_folder: &Path) -> bool {
         match self.source.symlinks {
             SymlinkPolicy::Anywhere => true,
-            SymlinkPolicy::SkillFiles if is_folder || real.file_name().is_some_and(is_skill_file_name) => {
-                true
-            }
-            SymlinkPolicy::SkillFiles | SymlinkPolicy::Confined => self.is_inside(real),
+            SymlinkPolicy::SkillFiles if !self.source.boundary.starts_with(real_folder) => true,
+            SymlinkPolicy::SkillFiles | SymlinkPolicy::Confined => self.is_inside(real_folder),
         }
     }
 
+    pub fn may_read(&self, real_file: &Path) -> bool {
+        match self.source.symlinks {
+            SymlinkPolicy::Anywhere => true,
+            SymlinkPolicy::SkillFiles if real_file.file_name().is_some_and(is_skill_file_name) => true,
+            SymlinkPolicy::SkillFiles | SymlinkPolicy::Confined => self.is_inside(real_file),
+        }
+    }
+
+    /// The problem with a link that leads further than this source allows.
     pub fn escape(&self, path: &Path) -> Problem {
         let boundary = self.source.boundary.display();
         let message = format!("it leads outside {boundary}, so it is not read; copy the skill in instead");
         Problem::error(ProblemCode::LinkEscapes, path, message)
     }
 
-    /// Reads a real path that [`Self::admits`] has passed.
+    /// Reads a real path that the policy has admitted. It fails if the file is itself a link.
     pub fn read(&self, real: &Path, limit: u64) -> Result<(Vec<u8>, fs::Metadata), disk::ReadError> {
-        match &self.fence {
-            Some(fence) if self.is_inside(real) => fence.read(real, limit),
+        match &self.boundary {
+            Some(boundary) if self.is_inside(real) => boundary.read(real, limit),
             _ => disk::read_unconfined(real, limit),
         }
     }
 }
 
-/// A path as it was found, and where it really is.
+/// A path as it was found, and the same path with the links in its folders resolved.
 #[derive(Debug, Clone)]
-pub(super) struct Place {
+pub(super) struct ResolvedPath {
     pub path: PathBuf,
     pub real: PathBuf,
 }
 
-impl Place {
+impl ResolvedPath {
     pub fn join(&self, name: impl AsRef<Path>) -> Self {
         Self { path: self.path.join(&name), real: self.real.join(&name) }
+    }
+
+    pub fn passes_a_link(&self) -> bool {
+        self.path.as_os_str() != self.real.as_os_str()
     }
 }

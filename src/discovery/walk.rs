@@ -1,78 +1,102 @@
-//! Walks one skill folder, a level at a time and in parallel.
+//! Walks one skill folder, a level at a time.
 
 use std::collections::{HashMap, HashSet};
 use std::ffi::{OsStr, OsString};
 use std::fs::FileType;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::skill_file::{self, OpenedSkill, POLICY_FOLDER, SKILL_FILE};
-use super::source::{Place, SourceReader};
-use super::{SkillFile, is_skill_file_name};
-use crate::disk::FileFingerprint;
+use super::link_text::{self, MAX_LINK_BYTES};
+use super::policy_file;
+use super::skill_file::{MAX_SKILL_BYTES, OpenedSkill, SkillFile, SkillLocation};
+use super::source::{ResolvedPath, SKILL_FILE, SourceReader, is_markdown, is_skill_file_name};
+use crate::disk::{self, FileFingerprint, Heartbeat};
 use crate::model::problem::{Problem, ProblemCode};
 
 const MAX_GROUPING_LEVELS: usize = 4;
 const MAX_GROUPING_FOLDERS: usize = 2_000;
+/// Fewer entries than this are read sooner than other threads start.
+const MIN_PARALLEL_ENTRIES: usize = 400;
 
+/// A skill file, with the fingerprint that vouches for it if it has one.
 #[derive(Clone)]
-pub(super) struct Stamped {
-    pub found: Arc<SkillFile>,
-    pub stamp: Option<FileFingerprint>,
+pub(super) struct FingerprintedFile {
+    pub file: Arc<SkillFile>,
+    pub fingerprint: Option<FileFingerprint>,
 }
 
-impl From<OpenedSkill> for Stamped {
+impl From<OpenedSkill> for FingerprintedFile {
     fn from(opened: OpenedSkill) -> Self {
-        Self { found: Arc::new(opened.found), stamp: opened.stamp }
+        Self { file: Arc::new(opened.file), fingerprint: opened.fingerprint }
     }
 }
 
+/// A skill that the walk came upon.
+pub(super) enum WalkedSkill {
+    Read(FingerprintedFile),
+    /// Other paths may lead to the same file, so it is read after the walk, and only once.
+    Unread(Box<SkillLocation>),
+}
+
+/// What the walk of one skill folder found.
 #[derive(Default)]
 pub(super) struct WalkResult {
-    pub skills: Vec<Stamped>,
+    pub skills: Vec<WalkedSkill>,
     pub problems: Vec<Problem>,
-    /// The real folders that were listed.
+    /// The real folders that were listed, starting with the skill folder itself.
     pub groups: Vec<Arc<Path>>,
     pub links: Vec<PathBuf>,
 }
 
+/// The walk of one of a source's skill folders.
 pub(super) struct Walk<'a> {
     pub reader: &'a SourceReader<'a>,
+    /// The folder's position among the source's.
     pub rank: usize,
-    /// Skills from the last scan that need no reading while their stamps hold, by their folder.
-    pub known: &'a HashMap<&'a OsStr, &'a Stamped>,
+    /// The skills of the last scan by their folder. They need no reading while their fingerprints hold.
+    pub known: &'a HashMap<&'a OsStr, &'a FingerprintedFile>,
+    pub heartbeat: &'a Heartbeat,
 }
 
+/// A folder that is no skill, but may hold some.
 struct Group {
-    place: Place,
+    folder: ResolvedPath,
     entries: Vec<(OsString, FileType)>,
 }
 
+/// What one entry of a folder turned out to be.
 enum Visit {
-    Skill(Stamped),
+    Skill(WalkedSkill),
     Group(Box<Group>),
-    Problems(Vec<Problem>),
+    Problem(Box<Problem>),
     Nothing,
+}
+
+impl From<Problem> for Visit {
+    fn from(problem: Problem) -> Self {
+        Self::Problem(Box::new(problem))
+    }
 }
 
 impl Walk<'_> {
     pub fn run(&self, folder: &Path) -> WalkResult {
-        let mut harvest = WalkResult::default();
+        let mut result = WalkResult::default();
         let mut visits = vec![self.visit_top(folder)];
         let mut entered = HashSet::new();
         for level in 0.. {
             let mut groups = Vec::new();
             for visit in visits {
                 match visit {
-                    Visit::Skill(skill) => harvest.skills.push(skill),
-                    Visit::Problems(problems) => harvest.problems.extend(problems),
-                    Visit::Group(group) if entered.insert(group.place.real.clone()) => groups.push(*group),
+                    Visit::Skill(skill) => result.skills.push(skill),
+                    Visit::Problem(problem) => result.problems.push(*problem),
+                    Visit::Group(group) if entered.insert(group.folder.real.clone()) => groups.push(*group),
                     Visit::Group(_) | Visit::Nothing => {}
                 }
             }
-            harvest.cut(folder, level, &mut groups);
+            result.apply_limits(folder, level, &mut groups);
             if groups.is_empty() {
                 break;
             }
@@ -80,12 +104,12 @@ impl Walk<'_> {
                 groups.iter().flat_map(|group| group.entries.iter().map(move |entry| (group, entry)));
             let entries: Vec<_> = entries.filter(|(_, (name, _))| !self.skips(name)).collect();
             let links = entries.iter().filter(|(_, (_, kind))| kind.is_symlink());
-            harvest.links.extend(links.map(|(group, (name, _))| group.place.real.join(name)));
-            visits = (entries.par_iter().with_min_len(16))
-                .map(|(group, (name, kind))| self.visit_entry(&group.place, name, *kind, level == 0))
-                .collect();
+            result.links.extend(links.map(|(group, (name, _))| group.folder.real.join(name)));
+            visits = read_in_parallel(&entries, self.heartbeat, |(group, (name, kind))| {
+                self.visit_entry(&group.folder, name, *kind, level == 0)
+            });
         }
-        harvest
+        result
     }
 
     fn skips(&self, name: &OsStr) -> bool {
@@ -93,101 +117,129 @@ impl Walk<'_> {
     }
 
     fn visit_top(&self, folder: &Path) -> Visit {
-        if folder.symlink_metadata().is_err_and(|error| crate::disk::is_absent(&error)) {
-            return Visit::Nothing;
+        match folder.symlink_metadata().map_err(|error| error.kind()) {
+            Err(io::ErrorKind::NotFound) => return Visit::Nothing,
+            Err(io::ErrorKind::NotADirectory) => {
+                let link_text = folder.parent().and_then(|parent| self.link_text(parent));
+                return link_text.map_or(Visit::Nothing, Visit::from);
+            }
+            _ => {}
         }
         match self.reader.follow(folder) {
             Ok((real, metadata)) if metadata.is_dir() => {
-                let place = Place { path: folder.to_owned(), real };
-                if self.reader.source.folders_may_be_skills { self.visit_folder(place) } else { list(place) }
+                let folder = ResolvedPath { path: folder.to_owned(), real };
+                if self.reader.source.folders_may_be_skills {
+                    self.visit_folder(folder)
+                } else {
+                    list(folder)
+                }
             }
             Ok(_) => {
                 let message = "skills are looked for here, but this is not a folder";
-                Visit::Problems(vec![Problem::warning(ProblemCode::Unreadable, folder, message)])
+                let not_a_folder = || Problem::warning(ProblemCode::Unreadable, folder, message);
+                self.link_text(folder).unwrap_or_else(not_a_folder).into()
             }
-            Err(problem) => Visit::Problems(vec![problem]),
+            Err(problem) => problem.into(),
         }
     }
 
-    fn visit_entry(&self, parent: &Place, name: &OsStr, kind: FileType, is_top: bool) -> Visit {
-        let mut place = parent.join(name);
+    fn visit_entry(&self, parent: &ResolvedPath, name: &OsStr, kind: FileType, is_top: bool) -> Visit {
+        let entry = parent.join(name);
         if kind.is_dir() {
-            return self.visit_folder(place);
+            return self.visit_folder(entry);
         }
-        let is_markdown = Path::new(name).extension().is_some_and(|it| it.eq_ignore_ascii_case("md"));
-        if kind.is_symlink() && !place.real.is_file() {
-            match self.reader.follow(&place.path) {
-                Ok((real, _)) if parent.real.starts_with(&real) => {
-                    let message = "this link leads to a folder that holds it; repoint or remove it";
-                    return Visit::Problems(vec![Problem::error(
-                        ProblemCode::LinkLoop,
-                        &place.path,
-                        message,
-                    )]);
-                }
+        if kind.is_symlink() && !entry.real.is_file() {
+            match self.reader.follow(&entry.path) {
                 Ok((real, metadata)) if metadata.is_dir() => {
-                    place.real = real;
-                    return self.visit_folder(place);
+                    return self.visit_linked_folder(parent, ResolvedPath { path: entry.path, real });
                 }
                 Ok(_) => {}
-                Err(problem) => return Visit::Problems(vec![problem]),
+                Err(problem) => return problem.into(),
             }
         }
-        if !(is_top && is_markdown) {
-            return Visit::Nothing;
-        }
-        match skill_file::open_loose(self.reader, &place, self.rank) {
-            Ok(opened) => opened.map_or(Visit::Nothing, |opened| Visit::Skill(opened.into())),
-            Err(problems) => Visit::Problems(problems),
+        if is_top && is_markdown(&entry.path) {
+            self.unread(parent, name, false)
+        } else if kind.is_file() && entry.path.extension().is_none() {
+            self.link_text(&entry.path).map_or(Visit::Nothing, Visit::from)
+        } else {
+            Visit::Nothing
         }
     }
 
-    fn visit_folder(&self, place: Place) -> Visit {
-        if let Some(unchanged) = self.unchanged(&place) {
-            return Visit::Skill(unchanged.clone());
+    /// A link may lead to a folder that holds it only if that is the source's own top, and a skill.
+    fn visit_linked_folder(&self, parent: &ResolvedPath, folder: ResolvedPath) -> Visit {
+        let is_own_top = folder.real == self.reader.source.boundary && folder.real.join(SKILL_FILE).exists();
+        if parent.real.starts_with(&folder.real) && !is_own_top {
+            let message = "this link leads to a folder that holds it; repoint or remove it";
+            return Problem::error(ProblemCode::LinkLoop, &folder.path, message).into();
         }
-        // Trying the usual name first spares nearly every skill a listing of its folder.
-        if let Some(opened) = skill_file::open_in_folder(self.reader, &place, SKILL_FILE.as_ref(), self.rank)
-        {
-            return Visit::Skill(opened.into());
+        self.visit_folder(folder)
+    }
+
+    fn visit_folder(&self, folder: ResolvedPath) -> Visit {
+        if let Some(skill) = self.unchanged(&folder).or_else(|| self.read_usual_file(&folder)) {
+            return Visit::Skill(WalkedSkill::Read(skill));
         }
-        let listed = list(place);
+        if !folder.real.join(SKILL_FILE).symlink_metadata().is_err_and(|error| disk::is_absent(&error)) {
+            return self.unread(&folder, SKILL_FILE.as_ref(), true);
+        }
+        let listed = list(folder);
         let Visit::Group(group) = &listed else { return listed };
-        let other_case = group.entries.iter().find(|(name, _)| is_skill_file_name(name));
-        other_case
-            .and_then(|(name, _)| skill_file::open_in_folder(self.reader, &group.place, name, self.rank))
-            .map_or(listed, |opened| Visit::Skill(opened.into()))
+        match group.entries.iter().find(|(name, _)| is_skill_file_name(name)) {
+            Some((other_case, _)) => self.unread(&group.folder, other_case, true),
+            None => listed,
+        }
     }
 
-    fn unchanged(&self, place: &Place) -> Option<&Stamped> {
-        let known = *self.known.get(place.path.as_os_str())?;
-        let file = place.real.join(SKILL_FILE);
-        let holds = known.found.rank == self.rank
-            && file.as_os_str() == known.found.real.as_os_str()
-            && FileFingerprint::of(&file.symlink_metadata().ok()?)? == known.stamp?
-            && place.real.join(POLICY_FOLDER).symlink_metadata().is_err();
-        holds.then_some(known)
+    fn unread(&self, folder: &ResolvedPath, name: &OsStr, has_own_folder: bool) -> Visit {
+        let location = SkillLocation::new(folder, name, has_own_folder, self.rank);
+        Visit::Skill(WalkedSkill::Unread(Box::new(location)))
+    }
+
+    /// Nearly every skill is a plain `SKILL.md` behind no link, and such a file is read at once.
+    fn read_usual_file(&self, folder: &ResolvedPath) -> Option<FingerprintedFile> {
+        if folder.passes_a_link() {
+            return None;
+        }
+        let location = SkillLocation::new(folder, SKILL_FILE.as_ref(), true, self.rank);
+        let read = self.reader.read(&location.file.real, MAX_SKILL_BYTES).ok()?;
+        location.interpret(self.reader, &location.file.real, Ok(read)).ok().map(Into::into)
+    }
+
+    fn unchanged(&self, folder: &ResolvedPath) -> Option<FingerprintedFile> {
+        let known = *self.known.get(folder.path.as_os_str())?;
+        let file = folder.real.join(SKILL_FILE);
+        let holds = known.file.rank == self.rank
+            && file.as_os_str() == known.file.real.as_os_str()
+            && known.fingerprint? == FileFingerprint::of(&file.symlink_metadata().ok()?)?
+            && !policy_file::may_exist(&folder.real);
+        holds.then(|| known.clone())
+    }
+
+    fn link_text(&self, path: &Path) -> Option<Problem> {
+        let (real, _) = self.reader.follow(path).ok()?;
+        link_text::problem(path, &self.reader.read(&real, MAX_LINK_BYTES).ok()?.0)
     }
 }
 
 impl WalkResult {
     /// Drops the groups that lie past a limit, with a problem, and notes the others as listed.
-    fn cut(&mut self, folder: &Path, level: usize, groups: &mut Vec<Group>) {
+    fn apply_limits(&mut self, folder: &Path, level: usize, groups: &mut Vec<Group>) {
         // The skill folder itself is not a grouping folder.
-        let room = MAX_GROUPING_FOLDERS + 1 - self.groups.len().min(MAX_GROUPING_FOLDERS + 1);
+        let room = (MAX_GROUPING_FOLDERS + 1).saturating_sub(self.groups.len());
         if groups.len() > room {
             let message =
                 format!("it has over {MAX_GROUPING_FOLDERS} grouping folders; the rest are not searched");
             self.problems.push(Problem::warning(ProblemCode::TooManyFolders, folder, message));
             groups.truncate(room);
         }
-        self.groups.extend(groups.iter().map(|group| group.place.real.as_path().into()));
+        self.groups.extend(groups.iter().map(|group| group.folder.real.as_path().into()));
         if level > MAX_GROUPING_LEVELS {
             let message =
                 format!("only {MAX_GROUPING_LEVELS} levels of grouping folders are searched; move it up");
             let cut = groups.drain(..).filter(|group| group.entries.iter().any(|(_, kind)| !kind.is_file()));
             self.problems
-                .extend(cut.map(|it| Problem::warning(ProblemCode::TooDeep, &it.place.path, &message)));
+                .extend(cut.map(|it| Problem::warning(ProblemCode::TooDeep, &it.folder.path, &message)));
         }
     }
 }
@@ -197,8 +249,25 @@ pub fn is_skipped(name: &OsStr) -> bool {
     name.as_encoded_bytes().starts_with(b".") || name == "node_modules"
 }
 
-fn list(place: Place) -> Visit {
-    let entries = place.real.read_dir().and_then(|entries| {
+/// Maps `items` in order. The threads are this call's own, so a read that hangs holds up no other source.
+pub(super) fn read_in_parallel<T: Sync, R: Send>(
+    items: &[T],
+    heartbeat: &Heartbeat,
+    read: impl Fn(&T) -> R + Sync,
+) -> Vec<R> {
+    let read = |item: &T| {
+        heartbeat.beat();
+        read(item)
+    };
+    let pool = (items.len() >= MIN_PARALLEL_ENTRIES).then(|| rayon::ThreadPoolBuilder::new().build());
+    match pool {
+        Some(Ok(pool)) => pool.install(|| items.par_iter().with_min_len(16).map(read).collect()),
+        _ => items.iter().map(read).collect(),
+    }
+}
+
+fn list(folder: ResolvedPath) -> Visit {
+    let entries = folder.real.read_dir().and_then(|entries| {
         entries
             .map(|entry| entry.and_then(|it| Ok((it.file_name(), it.file_type()?))))
             .collect::<Result<Vec<_>, _>>()
@@ -209,12 +278,12 @@ fn list(place: Place) -> Visit {
             entries.sort_unstable_by(|(a, a_kind), (b, b_kind)| {
                 (a_kind.is_symlink(), a).cmp(&(b_kind.is_symlink(), b))
             });
-            Visit::Group(Box::new(Group { place, entries }))
+            Visit::Group(Box::new(Group { folder, entries }))
         }
-        Err(error) if crate::disk::is_absent(&error) => Visit::Nothing,
+        Err(error) if disk::is_absent(&error) => Visit::Nothing,
         Err(error) => {
-            let message = format!("it cannot be read: {error}");
-            Visit::Problems(vec![Problem::error(ProblemCode::Unreadable, &place.path, message)])
+            Problem::error(ProblemCode::Unreadable, &folder.path, format!("it cannot be read: {error}"))
+                .into()
         }
     }
 }

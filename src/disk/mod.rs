@@ -9,6 +9,7 @@ mod lock;
 mod paths;
 mod read;
 mod submodules;
+mod watchdog;
 mod write;
 
 pub use self::app_dirs::{AppDirs, WORKSPACE_SETTINGS};
@@ -20,4 +21,5 @@ pub use self::read::{
     Encoding, FileFingerprint, ReadError, decode, read_if_present, read_unconfined, retry_while_saving,
 };
 pub use self::submodules::unfetched_submodules;
+pub use self::watchdog::{Heartbeat, Job, Watchdog, unresponsive};
 pub use self::write::{Written, replace};

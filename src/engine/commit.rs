@@ -1,22 +1,26 @@
-//! How every mutation reaches the disk: lock, re-read, check, merge, replace, announce.
+//! How every mutation reaches the disk: lock, read again, check, merge, replace, announce.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::core::Core;
-use super::{Engine, Recheck};
+use super::refresh::Recheck;
+use super::session::Snapshot;
+use super::sources::SourceFinder;
+use super::state::Engine;
 use crate::catalog::Catalog;
+use crate::discovery::SharedScan;
 use crate::disk::{self, WriteLock, Written};
 use crate::model::decision::Scope;
 use crate::model::error::{Error, ErrorCode, Result};
+use crate::model::root::Availability;
 use crate::protocol::Change;
-use crate::settings::SettingsFile;
 use crate::settings::parse::SyntaxError;
 use crate::store::{State, StateFile};
 
-/// How often an edit is redone because a text editor saved the file in between.
+/// An edit is redone at most this often because a text editor saved the file in between.
 const MAX_REDOS: usize = 8;
 
-/// The state as it is on disk, to be edited.
+/// A copy of the state as it is on disk, to be edited.
 pub(super) struct Draft<'a> {
     pub state: State,
     /// The session's key in the state.
@@ -24,6 +28,7 @@ pub(super) struct Draft<'a> {
     pub catalog: &'a Catalog,
 }
 
+/// The outcome of a mutation.
 pub(super) struct Committed<T> {
     pub value: T,
     pub change: Change,
@@ -31,11 +36,63 @@ pub(super) struct Committed<T> {
     pub catalog: Arc<Catalog>,
 }
 
-/// A file's next content.
-struct Write {
-    path: std::path::PathBuf,
+/// A file's next content, and the content from which it was made.
+pub(super) struct FileEdit {
+    path: PathBuf,
     before: Option<Vec<u8>>,
     after: Vec<u8>,
+}
+
+impl Snapshot {
+    pub fn check_writable(&self) -> Result<()> {
+        let workspace = self.catalog.origin().display();
+        if !self.catalog.inputs.options.trusted {
+            let message = format!("{workspace} is not trusted, so nothing may be changed; trust it first");
+            return Err(ErrorCode::UntrustedWorkspace.because(message));
+        }
+        if disk::availability(self.catalog.origin()) != Availability::Available {
+            return Err(
+                ErrorCode::WorkspaceMissing.because(format!("{workspace} is gone; open a new session"))
+            );
+        }
+        Ok(())
+    }
+
+    /// The state that this snapshot was built from.
+    pub fn stored_state(&self) -> Result<&State> {
+        self.state.state().map_err(Error::storage_unavailable)
+    }
+
+    /// The edit that stores `next`, or `None` if it says nothing new.
+    pub fn state_edit(&self, mut next: State) -> Result<Option<FileEdit>> {
+        next.prune();
+        if next == *self.stored_state()? {
+            return Ok(None);
+        }
+        let (path, before) =
+            (self.state.version.path().to_owned(), self.state.version.bytes().map(Vec::from));
+        Ok(Some(FileEdit { path, before, after: StateFile::encode(next)? }))
+    }
+
+    /// The edit that `edit` makes to the text of a scope's settings file, or `None` for a no-op.
+    pub fn settings_edit(
+        &self,
+        scope: Scope,
+        edit: impl Fn(&str) -> Result<String, SyntaxError>,
+    ) -> Result<Option<FileEdit>> {
+        let layer = self.catalog.inputs.settings.layer(scope).expect("a trusted session has every scope");
+        let before =
+            self.config_files.iter().find(|file| file.path() == layer.path).and_then(|it| it.bytes());
+        let Some(after) = layer.edited(before.unwrap_or_default(), edit)? else { return Ok(None) };
+        let stays_inside =
+            || disk::symlink_chain(&layer.path).pop().is_some_and(|it| it.starts_with(self.catalog.origin()));
+        if scope == Scope::Workspace && !stays_inside() {
+            let path = layer.path.display();
+            let message = format!("{path} leads out of the workspace and is not written; edit its target");
+            return Err(ErrorCode::WriteFailed.because(message));
+        }
+        Ok(Some(FileEdit { path: layer.path.clone(), before: before.map(Vec::from), after }))
+    }
 }
 
 impl Engine {
@@ -45,7 +102,7 @@ impl Engine {
         session: Option<&str>,
         edit: impl Fn(&mut Draft) -> Result<T>,
     ) -> Result<Committed<T>> {
-        self.operations.wait_for(&self.session_id(session)?, None);
+        self.operations.wait_for(&self.sessions.get(session)?.id, None);
         self.commit_state_now(session, edit)
     }
 
@@ -54,18 +111,22 @@ impl Engine {
         session: Option<&str>,
         edit: impl Fn(&mut Draft) -> Result<T>,
     ) -> Result<Committed<T>> {
-        self.commit(session, Recheck::Sources, |core, catalog| {
-            let current = core.state.state().map_err(Error::storage_unavailable)?;
-            let workspace = catalog.origin().display().to_string();
-            let mut draft = Draft { state: current.clone(), workspace: &workspace, catalog };
+        let mut new_scans = None;
+        self.commit(session, Recheck::Sources, |snapshot| {
+            let (catalog, state) = (&snapshot.catalog, snapshot.stored_state()?.clone());
+            let mut draft = Draft { state, workspace: &catalog.origin().display().to_string(), catalog };
             let value = edit(&mut draft)?;
-            let mut current = current.clone();
-            current.prune();
-            draft.state.prune();
-            let after = (draft.state != current).then(|| StateFile::encode(draft.state)).transpose()?;
-            let before = core.state.bytes().map(<[u8]>::to_vec);
-            Ok((value, after.map(|after| Write { path: core.state.path().to_owned(), before, after })))
+            new_scans.get_or_insert_with(|| self.scan_ahead(&draft));
+            Ok((value, Vec::from_iter(snapshot.state_edit(draft.state)?)))
         })
+    }
+
+    /// Scans the sources that a draft adds before it is written, so that no other session waits for them.
+    fn scan_ahead(&self, draft: &Draft) -> Vec<Arc<SharedScan>> {
+        let (options, settings) = (&draft.catalog.inputs.options, draft.catalog.inputs.settings.clone());
+        let finder =
+            SourceFinder { dirs: &self.dirs, watchdog: &self.watchdog, state: Ok(&draft.state), options };
+        self.scans.of(finder.inputs(settings).sources())
     }
 
     pub(super) fn commit_settings(
@@ -74,61 +135,45 @@ impl Engine {
         scope: Scope,
         edit: impl Fn(&str) -> Result<String, SyntaxError>,
     ) -> Result<Committed<()>> {
-        self.commit(session, Recheck::Switches, |core, catalog| {
-            let origin = catalog.origin();
-            let mut files = core.shared_settings.iter().chain(core.workspace_settings.get(origin));
-            let file: &SettingsFile =
-                files.find(|file| file.layer().scope == scope).expect("a trusted session has every scope");
-            let Some(after) = file.edited(&edit)? else { return Ok(((), None)) };
-            let path = file.layer().path.clone();
-            if scope == Scope::Workspace
-                && !disk::symlink_chain(&path).pop().is_some_and(|end| end.starts_with(origin))
-            {
-                let message = format!(
-                    "{} leads out of the workspace and is not written; edit its target",
-                    path.display()
-                );
-                return Err(ErrorCode::WriteFailed.because(message));
-            }
-            Ok(((), Some(Write { path, before: file.bytes().map(<[u8]>::to_vec), after })))
+        self.commit(session, Recheck::Switches, |it| {
+            Ok(((), Vec::from_iter(it.settings_edit(scope, &edit)?)))
         })
     }
 
+    /// Writes the edits that `prepare` makes of the files as they are under the write lock.
+    ///
     /// The first round takes no lock, so that a refusal or a no-op waits for nobody and leaves no trace.
-    fn commit<T>(
+    pub(super) fn commit<T>(
         &self,
         session: Option<&str>,
         recheck: Recheck,
-        prepare: impl Fn(&Core, &Catalog) -> Result<(T, Option<Write>)>,
+        mut prepare: impl FnMut(&Snapshot) -> Result<(T, Vec<FileEdit>)>,
     ) -> Result<Committed<T>> {
-        let mut lock = None;
-        for _ in 0..=MAX_REDOS {
-            let mut core = self.core.lock();
-            let current = core.refresh(session, recheck)?;
-            current.check_writable()?;
-            let catalog = current.catalog.clone();
-            let (value, write) = prepare(&core, &catalog)?;
-            if write.is_some() && lock.is_none() {
-                drop(core);
+        let (mut lock, mut files) = (None, Vec::new());
+        'round: for _ in 0..=MAX_REDOS {
+            let session = self.sessions.get(session)?;
+            let snapshot = self.refresh(&session, recheck);
+            snapshot.check_writable()?;
+            let (value, edits) = prepare(&snapshot)?;
+            if !edits.is_empty() && lock.is_none() {
                 lock = Some(WriteLock::acquire(&self.dirs.state)?);
                 continue;
             }
-            if let Some(Write { path, before, after }) = &write
-                && disk::replace(path, before.as_deref(), after)? == Written::Outdated
-            {
-                continue;
+            for FileEdit { path, before, after } in edits {
+                if disk::replace(&path, before.as_deref(), &after)? == Written::Outdated {
+                    continue 'round;
+                }
+                files.push(path.display().to_string());
             }
             drop(lock);
-            let catalog = core.refresh(session, Recheck::Switches)?.catalog.clone();
-            let file = write.map(|write| write.path.display().to_string());
-            let change = Change { generation: catalog.generation, changed: file.is_some(), file };
+            let catalog = self.refresh(&session, Recheck::Switches).catalog.clone();
+            let change = Change {
+                generation: catalog.generation,
+                changed: !files.is_empty(),
+                file: files.first().cloned(),
+            };
             return Ok(Committed { value, change, catalog });
         }
         Err(ErrorCode::StorageBusy.because("another program keeps rewriting the file; try again"))
-    }
-
-    pub(super) fn session_id(&self, session: Option<&str>) -> Result<String> {
-        let core = self.core.lock();
-        Ok(core.sessions[core.position(session)?].id.clone())
     }
 }

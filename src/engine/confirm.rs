@@ -1,91 +1,139 @@
-//! Holds the catalog to account against the disk. Watchers speed things up; only this authorises.
+//! Checks what the catalog says against the disk. Watchers speed things up; only this authorises.
 
-use std::path::Path;
 use std::sync::Arc;
 
-use super::surveys::Rescan;
-use super::{Engine, Recheck};
+use super::refresh::Recheck;
+use super::session::{Grant, Session, Snapshot};
+use super::sources::SourceFinder;
+use super::state::Engine;
 use crate::catalog::{Catalog, Lookup, Namespace, Owner};
-use crate::discovery::OpenedSkill;
+use crate::discovery::{OpenedSkill, Rescan, SkillFile, Source};
 use crate::disk;
 use crate::model::error::{Error, ErrorCode, Result};
 use crate::model::root::Availability;
+use crate::model::skill::{self, Caller, Reason};
 
 const MAX_ATTEMPTS: usize = 4;
 
-pub(super) enum Setback {
-    Refused(Error),
+/// Why an attempt to load gave no result.
+pub(super) enum RetryOrFail {
     /// The catalog was behind the disk, perhaps at a known place.
-    Stale(Option<Rescan>),
+    Retry(Option<Rescan>),
+    Fail(Error),
 }
 
-impl From<Error> for Setback {
+impl From<Error> for RetryOrFail {
     fn from(error: Error) -> Self {
-        Self::Refused(error)
+        Self::Fail(error)
     }
 }
 
 impl Engine {
-    /// Runs `attempt` from the start, on a fresher catalog each time, until nothing in it is stale.
+    /// Runs `attempt` from the start, on a fresher snapshot each time, until nothing in it is stale.
     pub(super) fn until_fresh<T>(
         &self,
-        session: Option<&str>,
-        mut attempt: impl FnMut(&Arc<Catalog>) -> Result<T, Setback>,
+        session: &Session,
+        mut attempt: impl FnMut(&Snapshot) -> Result<T, RetryOrFail>,
     ) -> Result<T> {
         for round in 0..MAX_ATTEMPTS {
-            let place = match attempt(&self.catalog(session, Recheck::Switches)?) {
+            let stale = match attempt(&self.refresh(session, Recheck::Switches)) {
                 Ok(result) => return Ok(result),
-                Err(Setback::Refused(error)) => return Err(error),
-                Err(Setback::Stale(place)) => place,
+                Err(RetryOrFail::Fail(error)) => return Err(error),
+                Err(RetryOrFail::Retry(stale)) => stale,
             };
-            let catalog = self.catalog(session, Recheck::Sources)?;
+            let snapshot = self.refresh(session, Recheck::Sources);
             // A second miss suggests that many files changed at once.
-            let rescans = if round == 0 {
-                Vec::from_iter(place)
-            } else {
-                catalog.inputs.sources().map(Rescan::whole).collect()
-            };
-            self.rescan(&rescans);
+            self.rescan(match round {
+                0 => Vec::from_iter(stale),
+                _ => snapshot.catalog.inputs.sources().map(Rescan::whole).collect(),
+            });
         }
         Err(ErrorCode::Stale.because("the skill files kept changing during the request; try again"))
     }
 
-    /// Checks that the disk still says what `lookup` says, and returns the file as just read.
+    /// Checks that the disk still says what `lookup` says, and returns the file as it was just read.
     pub(super) fn confirm(
         &self,
-        catalog: &Catalog,
+        snapshot: &Snapshot,
         lookup: Lookup<'_>,
-    ) -> Result<Option<OpenedSkill>, Setback> {
-        if let Lookup::Skill(namespace, _) | Lookup::Closed(namespace, _) | Lookup::NotFound(Some(namespace)) =
-            lookup
-            && !self.owner_holds(catalog, namespace)
-        {
-            return Err(Setback::Stale(None));
-        }
-        let Some((found, source)) = lookup.file() else { return Ok(None) };
-        let stale = || {
-            Setback::Stale(Some(Rescan {
-                source: source.clone(),
-                touched: Some(vec![found.real.to_path_buf()]),
-            }))
+    ) -> Result<Option<OpenedSkill>, RetryOrFail> {
+        let namespaces: Vec<_> = match lookup {
+            Lookup::Skill(skill) => [skill.own_name()]
+                .into_iter()
+                .chain(skill.names_at_link_target())
+                .map(|it| it.namespace)
+                .collect(),
+            Lookup::Closed(namespace, _) | Lookup::NotFound(Some(namespace)) => vec![namespace],
+            Lookup::Broken(..) | Lookup::NotFound(None) => Vec::new(),
         };
-        found.reopen(source).filter(|opened| opened.found == **found).map(Some).ok_or_else(stale)
+        if !namespaces.into_iter().all(|namespace| self.owner_is_unchanged(snapshot, namespace)) {
+            return Err(RetryOrFail::Retry(None));
+        }
+        let Some((file, source)) = lookup.file() else { return Ok(None) };
+        match self.reopen(file, source) {
+            Some(opened) if opened.file == **file => Ok(Some(opened)),
+            _ => Err(RetryOrFail::Retry(Some(Rescan {
+                source: source.clone(),
+                touched: Some(vec![file.real.to_path_buf()]),
+            }))),
+        }
     }
 
-    fn owner_holds(&self, catalog: &Catalog, namespace: &Namespace) -> bool {
-        match namespace.owner() {
-            Owner::Workspace => true,
-            Owner::Root(root) => {
-                root.state == Availability::Invalid
-                    || disk::availability(Path::new(namespace.owner().place())) == root.state
-            }
-            Owner::Extension(input) => {
-                let core = self.core.lock();
-                let mut installed = core.state.state().into_iter().flat_map(|state| &state.extensions);
-                let stored = installed.find(|stored| stored.id == input.extension.id);
-                stored
-                    .is_some_and(|stored| core.gatherer(&catalog.inputs.options).extension(stored) == **input)
-            }
+    /// Reads a skill afresh. The result is `None` if it is gone, or if its source does not answer.
+    pub(super) fn reopen(&self, file: &Arc<SkillFile>, source: &Arc<Source>) -> Option<OpenedSkill> {
+        let (own_file, own_source) = (file.clone(), source.clone());
+        self.watchdog.run(&source.boundary, move || own_file.reopen(&own_source)).flatten()
+    }
+
+    /// Makes every check again, now that all reading is done. Returns the snapshot in which they hold.
+    pub(super) fn confirm_again(
+        &self,
+        session: &Session,
+        snapshot: &Snapshot,
+        grants: &[Grant],
+    ) -> Result<Arc<Snapshot>, RetryOrFail> {
+        for grant in grants {
+            self.confirm(snapshot, snapshot.catalog.find(&grant.id))?;
+        }
+        let latest = self.refresh(session, Recheck::Switches);
+        if grants.iter().all(|grant| grant.holds_in(&latest.catalog)) {
+            Ok(latest)
+        } else {
+            Err(RetryOrFail::Retry(None))
         }
     }
+
+    fn owner_is_unchanged(&self, snapshot: &Snapshot, namespace: &Namespace) -> bool {
+        match (&namespace.owner, namespace.owner.folder()) {
+            (Owner::Root(root), Some(folder)) if root.state != Availability::Invalid => {
+                let path = folder.to_owned();
+                self.watchdog.run(folder, move || disk::availability(&path)).unwrap_or(Availability::Missing)
+                    == root.state
+            }
+            (Owner::Extension(input), _) => {
+                let (state, options) = (snapshot.state.state(), &snapshot.catalog.inputs.options);
+                let finder = SourceFinder { dirs: &self.dirs, watchdog: &self.watchdog, state, options };
+                let mut stored = state.into_iter().flat_map(|state| &state.extensions);
+                stored
+                    .find(|it| it.id == input.extension.id)
+                    .is_some_and(|it| finder.extension(it) == **input)
+            }
+            (Owner::Workspace | Owner::Root(_), _) => true,
+        }
+    }
+}
+
+/// The refusal to load `wanted`. The model must not learn how to lift a switch, so only the person is
+/// told the cause.
+pub(super) fn unavailable(catalog: &Catalog, wanted: &str, caller: Caller, reason: Reason) -> RetryOrFail {
+    let mut message = match caller {
+        Caller::User => format!("{wanted}: {}", catalog.describe(catalog.find_to_load(wanted), caller)),
+        Caller::Model => format!("{wanted}: this skill is not available"),
+    };
+    let (label, name) = skill::split_reference(wanted);
+    let near = if reason == Reason::NotFound { catalog.suggestions(label, name, caller) } else { Vec::new() };
+    if !near.is_empty() {
+        message += &format!("; did you mean {}?", near.join(" or "));
+    }
+    Error { reason: Some(reason), ..ErrorCode::SkillUnavailable.because(message) }.into()
 }

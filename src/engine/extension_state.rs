@@ -5,12 +5,13 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use super::commit::Draft;
-use super::{Engine, Recheck};
-use crate::catalog::{Catalog, ExtensionInput, Namespace, Row};
-use crate::model::decision::Circumstances;
+use super::refresh::Recheck;
+use super::state::Engine;
+use crate::catalog::{Catalog, ExtensionInput, Namespace, SkillView};
 use crate::model::error::{Error, ErrorCode, Result};
 use crate::model::extension::{Extension, SkillState};
 use crate::model::name;
+use crate::model::rules::Rules;
 use crate::protocol::{
     Change, ExtensionParams, ExtensionStateUpdate, Operation, OperationAccepted, OperationFinished,
     OperationParams, OperationResult, OperationStatus, ResourceStates, ResultStatus, SetStateParams,
@@ -23,7 +24,7 @@ pub(super) const MAX_BATCH: usize = 100;
 struct Job {
     session: String,
     operation: Operation,
-    /// The extension as it was then.
+    /// The extension as it was when the batch was accepted.
     target: Result<Extension>,
     skills: Vec<SkillStateUpdate>,
 }
@@ -32,26 +33,24 @@ impl Engine {
     pub fn extension_state(&self, params: ExtensionParams) -> Result<WorkspaceExtensionState> {
         let catalog = self.catalog(params.session.as_deref(), Recheck::Sources)?;
         let (namespace, input) = catalog.extension(&params.extension)?;
-        let winners =
-            namespace.rows.chunk_by(|a, b| a.found.key == b.found.key).map(|namesakes| &namesakes[0]);
+        let mut winners: Vec<_> = catalog.skills_in(namespace).collect();
+        winners.dedup_by_key(|skill| &skill.file.key);
         Ok(WorkspaceExtensionState {
             v: 1,
             generation: catalog.generation,
             workspace: catalog.origin().display().to_string(),
             extension_id: input.extension.id.clone(),
             name: input.extension.name.clone(),
-            skills: winners.map(|row| skill_state(&catalog, row, namespace.circumstances(row))).collect(),
+            skills: winners.into_iter().map(|skill| skill_state(skill, input, &namespace.rules)).collect(),
         })
     }
 
     pub fn set_extension_state(self: &Arc<Self>, params: SetStateParams) -> Result<SetStateResult> {
         check_batch(&params.update)?;
-        let (session, catalog) = {
-            let mut core = self.core.lock();
-            let session = core.refresh(params.session.as_deref(), Recheck::Switches)?;
-            session.check_writable()?;
-            (session.id.clone(), session.catalog.clone())
-        };
+        let session = self.sessions.get(params.session.as_deref())?;
+        let snapshot = self.refresh(&session, Recheck::Switches);
+        snapshot.check_writable()?;
+        let (session, catalog) = (session.id.clone(), &snapshot.catalog);
         let target = catalog.extension(&params.extension).map(|(_, input)| Extension {
             artifact_generation: params.if_artifact_generation.unwrap_or(input.extension.artifact_generation),
             ..input.extension.clone()
@@ -88,7 +87,7 @@ impl Engine {
         // A closed session may still read its own, so that a host can see that it failed.
         let is_owner = |session: &str| record.as_ref().is_ok_and(|(owner, _)| owner == session);
         if let Some(session) = params.session.as_deref().filter(|session| !is_owner(session)) {
-            self.session_id(Some(session))?;
+            self.sessions.get(Some(session))?;
         }
         record.map(|(_, operation)| operation)
     }
@@ -121,7 +120,7 @@ impl Engine {
 
     fn apply(&self, job: &Job, operation: &mut Operation) -> Result<Change> {
         let (session, target) = (Some(job.session.as_str()), job.target.as_ref().map_err(Clone::clone)?);
-        let commit = || self.commit_state_now(session, |draft| merge(draft, target, &job.skills));
+        let commit = || self.commit_state_now(session, |draft| self.merge(draft, target, &job.skills));
         let committed = commit().or_else(|error| {
             if error.code != ErrorCode::UnknownSkill {
                 return Err(error);
@@ -143,6 +142,48 @@ impl Engine {
         let resource_states = ResourceStates { skills: committed.value };
         operation.result = Some(OperationResult { status: ResultStatus::Updated, resource_states });
         Ok(committed.change)
+    }
+
+    /// Adds the overrides to the draft. Returns the states that the skills then have, in the order given.
+    fn merge(
+        &self,
+        draft: &mut Draft,
+        target: &Extension,
+        updates: &[SkillStateUpdate],
+    ) -> Result<Vec<SkillState>> {
+        let catalog = draft.catalog;
+        let is_same = |(_, input): &(_, &ExtensionInput)| {
+            input.extension.artifact_generation == target.artifact_generation
+        };
+        let (namespace, input) = catalog.extension(&target.id).ok().filter(is_same).ok_or_else(|| {
+            ErrorCode::ExtensionChanged
+                .because(format!("{} was updated or removed; read its state again", target.name))
+        })?;
+        let overrides = &mut draft.state.choices_mut(draft.workspace, &target.id).skills;
+        let mut skills = Vec::new();
+        for SkillStateUpdate { name, state } in updates {
+            let skill = self.skill_on_disk(catalog, namespace, name).ok_or_else(|| {
+                let cause = input.extension.detail.as_deref().unwrap_or("read its state to see its skills");
+                ErrorCode::UnknownSkill.because(format!("{} holds no skill \"{name}\"; {cause}", target.name))
+            })?;
+            overrides.insert(skill.file.key.clone(), state.is_enabled());
+            skills.push(skill);
+        }
+        let merged = ExtensionInput { overrides: overrides.clone(), ..input.clone() };
+        let rules = merged.rules(&catalog.inputs.rules());
+        Ok(skills.into_iter().map(|skill| skill_state(skill, &merged, &rules)).collect())
+    }
+
+    /// The skill of this name, if its file still gives one of this name.
+    fn skill_on_disk<'a>(
+        &self,
+        catalog: &'a Catalog,
+        namespace: &'a Namespace,
+        name: &str,
+    ) -> Option<SkillView<'a>> {
+        let skill = catalog.namesakes(namespace, &name::key(name)).next()?;
+        let now = self.reopen(skill.file, &skill.source.source)?.file;
+        (now.header.is_some() && now.key == skill.file.key).then_some(skill)
     }
 }
 
@@ -169,42 +210,13 @@ fn check_batch(update: &ExtensionStateUpdate) -> Result<()> {
     Ok(())
 }
 
-/// Runs under the lock. Returns the states that the skills then have, in the order given.
-fn merge(draft: &mut Draft, target: &Extension, skills: &[SkillStateUpdate]) -> Result<Vec<SkillState>> {
-    let catalog = draft.catalog;
-    let is_same =
-        |(_, input): &(_, &ExtensionInput)| input.extension.artifact_generation == target.artifact_generation;
-    let (namespace, input) = catalog.extension(&target.id).ok().filter(is_same).ok_or_else(|| {
-        ErrorCode::ExtensionChanged
-            .because(format!("{} was updated or removed; read its state again", target.name))
-    })?;
-    let mut states = Vec::new();
-    for SkillStateUpdate { name, state } in skills {
-        let row = held_on_disk(namespace, name).ok_or_else(|| {
-            let cause = input.extension.detail.as_deref().unwrap_or("read its state to see its skills");
-            ErrorCode::UnknownSkill.because(format!("{} holds no skill \"{name}\"; {cause}", target.name))
-        })?;
-        let enabled = state.is_enabled();
-        draft.state.choices_mut(draft.workspace, &target.id).skills.insert(row.found.key.clone(), enabled);
-        let circumstances =
-            Circumstances { workspace_override: Some(enabled), ..namespace.circumstances(row) };
-        states.push(skill_state(catalog, row, circumstances));
-    }
-    Ok(states)
-}
-
-fn held_on_disk<'a>(namespace: &'a Namespace, name: &str) -> Option<&'a Row> {
-    let row = namespace.namesakes(&name::key(name)).first()?;
-    let now = row.found.reopen(namespace.source_of(row))?.found;
-    (now.header.is_some() && now.key == row.found.key).then_some(row)
-}
-
-fn skill_state(catalog: &Catalog, row: &Row, circumstances: Circumstances) -> SkillState {
-    let decision = catalog.inputs.settings.decide(&row.skill.reference, circumstances);
+/// The state of `skill`, where `rules` are those that `extension` makes.
+fn skill_state(skill: SkillView<'_>, extension: &ExtensionInput, rules: &Rules) -> SkillState {
+    let decision = rules.decide(skill.own_name().inputs);
     SkillState {
-        name: row.skill.name.clone(),
-        default_enabled: circumstances.manifest_default.unwrap_or(true),
-        workspace_enabled: circumstances.workspace_override,
+        name: skill.header.name.clone(),
+        default_enabled: extension.declared.get(&skill.file.key).copied().unwrap_or(true),
+        workspace_enabled: extension.overrides.get(&skill.file.key).copied(),
         effective_enabled: decision.disabled_reason().is_none(),
         disabled_reason: decision.disabled_reason(),
         locked_scope: decision.locked_scope(),

@@ -5,9 +5,10 @@ use std::path::Path;
 use uuid::Uuid;
 
 use super::commit::Draft;
+use super::refresh::Recheck;
 use super::roots::real_folder;
-use super::surveys::Rescan;
-use super::{Engine, Recheck};
+use super::state::Engine;
+use crate::discovery::Rescan;
 use crate::disk;
 use crate::model::error::{ErrorCode, Result};
 use crate::model::extension::Activation;
@@ -91,7 +92,7 @@ impl Engine {
     pub(super) fn rescan_extension(&self, session: Option<&str>, wanted: &str) -> Result<()> {
         let catalog = self.catalog(session, Recheck::Sources)?;
         let source = catalog.extension(wanted).ok().and_then(|(_, input)| input.source.as_ref());
-        self.rescan(&Vec::from_iter(source.map(Rescan::whole)));
+        self.rescan(Vec::from_iter(source.map(Rescan::whole)));
         Ok(())
     }
 

@@ -1,32 +1,34 @@
 //! Reading a skill's files as they are, behind the checks of a load.
 
-use super::Engine;
-use super::invoke::unavailable;
-use super::session::Claim;
+use super::confirm::unavailable;
+use super::session::Grant;
+use super::state::Engine;
+use crate::catalog::SkillView;
 use crate::discovery::OpenedSkill;
 use crate::disk::fault;
 use crate::model::error::Result;
-use crate::model::skill::{Caller, Reason, Skill};
+use crate::model::skill::{Caller, Reason};
 
 impl Engine {
     /// What `read` makes of a skill that `caller` may use, both before it runs and after.
     ///
-    /// `wanted` is an id or a reference. `read` runs again if the skill changes under it.
+    /// `wanted` is what a load takes. `read` runs again if the skill changes under it.
     pub fn inspect<T>(
         &self,
         session: Option<&str>,
         wanted: &str,
         caller: Caller,
-        read: impl Fn(&Skill, &OpenedSkill) -> T,
+        read: impl Fn(SkillView<'_>, &OpenedSkill) -> T,
     ) -> Result<T> {
-        self.until_fresh(session, |catalog| {
-            let lookup = catalog.find(wanted);
-            let opened = self.confirm(catalog, lookup)?;
-            let refuse = |reason| unavailable(catalog, wanted, caller, reason);
-            let (_, row) = lookup.usable_by(caller).map_err(refuse)?;
-            let result = read(&row.skill, &opened.ok_or_else(|| refuse(Reason::NotFound))?);
+        let session = self.sessions.get(session)?;
+        self.until_fresh(&session, |snapshot| {
+            let lookup = snapshot.catalog.find_to_load(wanted);
+            let opened = self.confirm(snapshot, lookup)?;
+            let refuse = |reason| unavailable(&snapshot.catalog, wanted, caller, reason);
+            let skill = lookup.usable_by(caller).map_err(refuse)?;
+            let result = read(skill, &opened.ok_or_else(|| refuse(Reason::NotFound))?);
             let _ = fault::point("inspect");
-            self.seal(session, catalog, &[Claim::new(row, caller)], false)?;
+            self.confirm_again(&session, snapshot, &[Grant::new(skill, caller)])?;
             Ok(result)
         })
     }

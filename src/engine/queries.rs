@@ -1,11 +1,16 @@
-//! `catalog/list`, `complete`, `prompt` and `search`.
+//! `catalog/list`, `complete`, `prompt`, `explain` and `search`.
 
-use super::{Engine, Recheck};
+use std::sync::Arc;
+
+use super::refresh::Recheck;
+use super::state::Engine;
+use crate::catalog::SkillView;
+use crate::explain;
 use crate::model::error::{ErrorCode, Result};
-use crate::model::skill::Caller;
+use crate::model::skill::{Caller, Skill};
 use crate::protocol::{
-    CompleteParams, Completion, Completions, ListParams, Prompt, PromptNames, PromptParams, SearchParams,
-    SearchResults, SkillList,
+    CompleteParams, Completion, Completions, ExplainParams, Explanation, ListParams, Prompt, PromptNames,
+    PromptParams, SearchParams, SearchResults, SkillList,
 };
 use crate::text::utf16;
 
@@ -15,32 +20,26 @@ const DEFAULT_SEARCH_RESULTS: usize = 10;
 impl Engine {
     pub fn list(&self, params: ListParams) -> Result<SkillList> {
         let all = params.all.unwrap_or(false);
-        let (catalog, earlier) = {
-            let mut core = self.core.lock();
-            let session = core.refresh(params.session.as_deref(), Recheck::Sources)?;
-            (
-                session.catalog.clone(),
-                params.since.filter(|_| !all).and_then(|since| session.catalog_at(since)),
-            )
-        };
-        let (generation, problems) = (catalog.generation, catalog.problems());
-        let Some(earlier) = earlier else {
-            let skills = catalog.skills().iter().filter(|skill| all || skill.is_listed()).cloned().collect();
+        let session = self.sessions.get(params.session.as_deref())?;
+        let catalog = &self.refresh(&session, Recheck::Sources).catalog;
+        let generation = catalog.generation;
+        let Some(earlier) = params.since.filter(|_| !all).and_then(|since| session.catalog_at(since)) else {
+            let skills = rows(catalog.sorted_skills(|skill| all || skill.status().is_listed()));
             return Ok(SkillList {
                 generation,
                 skills,
-                problems: Some(problems),
+                problems: Some(catalog.problems()),
                 partial: None,
                 removed: None,
             });
         };
         let difference = catalog.difference_since(&earlier);
         let mut skills = [difference.added, difference.updated].concat();
-        skills.sort_by(|a, b| a.reference.cmp(&b.reference));
+        skills.sort_by(SkillView::compare_references);
         Ok(SkillList {
             generation,
-            skills,
-            problems: (problems != earlier.problems()).then_some(problems),
+            skills: rows(skills),
+            problems: catalog.has_other_problems_than(&earlier).then(|| catalog.problems()),
             partial: Some(true),
             removed: Some(difference.removed),
         })
@@ -57,12 +56,12 @@ impl Engine {
             })?;
         let catalog = self.catalog(session.as_deref(), Recheck::Switches)?;
         let offer = catalog.complete(&text, offset, limit.unwrap_or(DEFAULT_COMPLETIONS));
-        let items = offer.iter().flat_map(|offer| &offer.rows).map(|row| Completion {
-            id: row.skill.id.clone(),
-            reference: row.skill.reference.clone(),
-            description: row.skill.description.clone(),
-            argument_hint: row.skill.argument_hint.clone(),
-            insert_text: row.insert_text(),
+        let items = offer.iter().flat_map(|offer| &offer.skills).map(|skill| Completion {
+            id: skill.id(),
+            reference: skill.reference(),
+            description: skill.header.description.clone(),
+            argument_hint: skill.header.argument_hint.clone(),
+            insert_text: skill.insert_text(),
         });
         let mut counter = utf16::Counter::new(&text);
         Ok(Completions {
@@ -79,12 +78,21 @@ impl Engine {
         Ok(catalog.prompt(params.budget, params.names.unwrap_or(PromptNames::Reference)))
     }
 
+    pub fn explain(&self, params: ExplainParams) -> Result<Explanation> {
+        let catalog = self.catalog(params.session.as_deref(), Recheck::Sources)?;
+        Ok(explain::explain(&catalog, &self.scans, &params.name))
+    }
+
     pub fn search(&self, params: SearchParams) -> Result<SearchResults> {
         let catalog = self.catalog(params.session.as_deref(), Recheck::Switches)?;
         let caller = params.caller.unwrap_or(Caller::Model);
         let usable =
-            catalog.search(&params.query).into_iter().filter(|row| row.skill.refusal(caller).is_none());
-        let skills = usable.take(params.limit.unwrap_or(DEFAULT_SEARCH_RESULTS)).map(|row| row.skill.clone());
-        Ok(SearchResults { generation: catalog.generation, skills: skills.collect() })
+            catalog.search(&params.query).into_iter().filter(|skill| skill.refusal(caller).is_none());
+        let skills = rows(usable.take(params.limit.unwrap_or(DEFAULT_SEARCH_RESULTS)));
+        Ok(SearchResults { generation: catalog.generation, skills })
     }
+}
+
+fn rows<'a>(skills: impl IntoIterator<Item = SkillView<'a>>) -> Vec<Arc<Skill>> {
+    skills.into_iter().map(|skill| Arc::new(skill.to_skill())).collect()
 }

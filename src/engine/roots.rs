@@ -3,9 +3,11 @@
 use std::path::Path;
 
 use super::commit::Draft;
-use super::{Engine, Recheck};
+use super::refresh::Recheck;
+use super::state::Engine;
 use crate::catalog::Catalog;
 use crate::disk;
+use crate::model::entries::Entry;
 use crate::model::error::{ErrorCode, Result};
 use crate::model::root::{Availability, Root};
 use crate::model::skill::split_reference;
@@ -101,7 +103,7 @@ pub(super) fn real_folder(path: &Path) -> Option<String> {
 /// Returns the root's id.
 fn edit_root(draft: &mut Draft, root: &str, edit: &RootEdit) -> Result<String> {
     let [before, after] = draft.state.edit_root(draft.workspace, root, edit)?;
-    let names_old_alias = |entry: &str| split_reference(entry).0 == Some(&before.alias_id);
+    let names_old_alias = |entry: &Entry| split_reference(&entry.text).0 == Some(&before.alias_id);
     if before.alias_id != after.alias_id
         && let Some(restriction) = draft.catalog.inputs.settings.restriction(names_old_alias)
     {

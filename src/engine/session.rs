@@ -1,152 +1,178 @@
-//! One client's view of one workspace: its generations, receipts and loaded skills.
+//! One client's view of one workspace: its snapshot, generations, receipts and loaded skills.
 
 use std::collections::{BTreeMap, VecDeque};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
+use parking_lot::Mutex;
 use uuid::Uuid;
 
-use crate::catalog::{Catalog, Row, SessionOptions};
-use crate::model::error::{ErrorCode, Result};
-use crate::model::skill::{Caller, Reason, Skill};
-use crate::protocol::CatalogChanged;
+use crate::catalog::{Catalog, SkillView, TouchedPaths};
+use crate::discovery::{Scan, SharedScan};
+use crate::disk::{ConfigFile, FileVersion};
+use crate::model::skill::{Caller, Reason};
+use crate::protocol::{CatalogChanged, Cause};
+use crate::store::StateFile;
 
-/// How many earlier generations can be the `since` of a partial list.
+/// This many earlier generations can be the `since` of a partial list.
 const HISTORY: usize = 8;
 const MAX_RECEIPTS: usize = 4096;
 const MAX_NOTIFIED_IDS: usize = 1000;
 
-pub(super) struct Session {
-    pub id: String,
-    pub options: SessionOptions,
-    pub cwd: PathBuf,
+/// A catalog, with the versions of the files and scans from which it was built.
+#[derive(Clone)]
+pub(super) struct Snapshot {
     pub catalog: Arc<Catalog>,
-    history: VecDeque<Arc<Catalog>>,
-    receipts: VecDeque<(String, Arc<[Claim]>)>,
-    /// The real file of each skill that was loaded and is still usable, by id and caller.
-    loaded: BTreeMap<(String, Caller), Arc<Path>>,
+    pub state: ConfigFile<StateFile>,
+    /// Every configuration file that was read. Requests check this list, and the watcher watches it.
+    pub config_files: Vec<Arc<FileVersion>>,
+    /// Each source's shared scan, and what it held at the time.
+    pub scans: Vec<(Arc<SharedScan>, Arc<Scan>)>,
 }
 
-/// That a caller may use a skill, as one file with one content.
+impl Snapshot {
+    /// Reads every configuration file, and says whether each still holds the same.
+    pub fn has_current_config(&self) -> bool {
+        self.config_files.iter().all(|file| file.is_current())
+    }
+
+    pub fn has_current_scans(&self) -> bool {
+        self.scans.iter().all(|(shared, scan)| Arc::ptr_eq(&shared.latest().scan, scan))
+    }
+}
+
+/// A record that a caller was given a skill, as one file with one content.
 #[derive(Debug, Clone)]
-pub(super) struct Claim {
+pub(super) struct Grant {
     pub id: String,
+    reference: String,
     caller: Caller,
     real: Arc<Path>,
     digest: u128,
 }
 
-impl Claim {
-    pub fn new(row: &Row, caller: Caller) -> Self {
-        Self { id: row.skill.id.clone(), caller, real: row.found.real.clone(), digest: row.found.digest }
+impl Grant {
+    pub fn new(skill: SkillView<'_>, caller: Caller) -> Self {
+        let (real, digest) = (skill.file.real.clone(), skill.file.digest);
+        Self { id: skill.id(), reference: skill.reference(), caller, real, digest }
     }
 
-    pub fn check(&self, catalog: &Catalog) -> Result<(), Reason> {
-        let (_, row) = catalog.find(&self.id).usable_by(self.caller)?;
-        if (&row.found.real, row.found.digest) == (&self.real, self.digest) {
-            Ok(())
-        } else {
-            Err(Reason::Stale)
-        }
+    /// The skill, if `catalog` would still give the caller the very same.
+    pub fn check<'a>(&self, catalog: &'a Catalog) -> Result<SkillView<'a>, Reason> {
+        let skill = catalog.find(&self.id).usable_by(self.caller)?;
+        let is_same = (&skill.file.real, skill.file.digest) == (&self.real, self.digest);
+        if is_same { Ok(skill) } else { Err(Reason::Stale) }
+    }
+
+    /// Whether `catalog` would give the very same, and under the same reference.
+    pub fn holds_in(&self, catalog: &Catalog) -> bool {
+        self.check(catalog).is_ok_and(|skill| skill.reference() == self.reference)
     }
 }
 
+pub(super) struct Session {
+    pub id: String,
+    /// Whoever builds the session's next snapshot holds this lock, so that one is built at a time.
+    /// It holds up no other session, and no reader of a snapshot that is still current.
+    pub rebuilding: Mutex<TouchedPaths>,
+    state: Mutex<SessionState>,
+}
+
+struct SessionState {
+    snapshot: Arc<Snapshot>,
+    history: VecDeque<Arc<Catalog>>,
+    receipts: VecDeque<(String, Arc<[Grant]>)>,
+    /// The real file of each skill that was loaded and is still usable, by id and caller.
+    loaded: BTreeMap<(String, Caller), Arc<Path>>,
+}
+
 impl Session {
-    pub fn new(options: SessionOptions, cwd: PathBuf, mut catalog: Catalog) -> Self {
-        catalog.generation = 1;
-        Self {
-            id: Uuid::new_v4().to_string(),
-            options,
-            cwd,
-            catalog: Arc::new(catalog),
-            history: VecDeque::new(),
-            receipts: VecDeque::new(),
-            loaded: BTreeMap::new(),
-        }
+    pub fn new(snapshot: Snapshot) -> Self {
+        let (history, receipts, loaded) = Default::default();
+        let state = Mutex::new(SessionState { snapshot: Arc::new(snapshot), history, receipts, loaded });
+        Self { id: Uuid::new_v4().to_string(), rebuilding: Mutex::default(), state }
     }
 
-    /// The workspace's key in the state file.
-    pub fn workspace(&self) -> String {
-        self.options.origin.display().to_string()
-    }
-
-    pub fn check_writable(&self) -> Result<()> {
-        let workspace = self.options.origin.display();
-        if !self.options.trusted {
-            let message = format!("{workspace} is not trusted, so nothing may be changed; trust it first");
-            return Err(ErrorCode::UntrustedWorkspace.because(message));
-        }
-        if crate::disk::availability(&self.options.origin) != crate::model::root::Availability::Available {
-            return Err(
-                ErrorCode::WorkspaceMissing.because(format!("{workspace} is gone; open a new session"))
-            );
-        }
-        Ok(())
+    /// The latest snapshot, with no look at the disk.
+    pub fn snapshot(&self) -> Arc<Snapshot> {
+        self.state.lock().snapshot.clone()
     }
 
     pub fn catalog_at(&self, generation: u64) -> Option<Arc<Catalog>> {
-        self.history.iter().chain([&self.catalog]).find(|catalog| catalog.generation == generation).cloned()
+        let state = self.state.lock();
+        state.history.iter().chain([&state.snapshot.catalog]).find(|it| it.generation == generation).cloned()
     }
 
-    /// Makes `next` current. It is a new generation only if it really differs.
-    pub fn advance(&mut self, mut next: Catalog) -> Option<CatalogChanged> {
-        let causes = next.causes_since(&self.catalog);
-        next.generation = self.catalog.generation + u64::from(!causes.is_empty());
-        next.inherit_search_index(&self.catalog);
-        let before = std::mem::replace(&mut self.catalog, Arc::new(next));
-        if causes.is_empty() {
+    /// Makes `next` current. If it has `causes`, it is a new generation, of which `announce` is told.
+    pub fn advance(&self, next: Arc<Snapshot>, causes: Vec<Cause>, announce: impl FnOnce(&CatalogChanged)) {
+        let before = self.snapshot();
+        let notice = (!causes.is_empty()).then(|| self.notice(&before.catalog, &next.catalog, causes));
+        let mut state = self.state.lock();
+        state.snapshot = next;
+        let Some(notice) = notice else { return };
+        state.history.push_back(before.catalog.clone());
+        let forgotten = (state.history.len() > HISTORY).then(|| state.history.pop_front());
+        announce(&CatalogChanged { revoked: state.take_revoked(), ..notice });
+        drop(state);
+        drop(forgotten);
+    }
+
+    fn notice(&self, before: &Catalog, now: &Catalog, causes: Vec<Cause>) -> CatalogChanged {
+        let mut difference = now.difference_since(before);
+        let count = difference.removed.len() + difference.added.len() + difference.updated.len();
+        difference.removed.truncate(MAX_NOTIFIED_IDS);
+        let mut room = MAX_NOTIFIED_IDS - difference.removed.len();
+        let mut ids = |skills: Vec<SkillView<'_>>| {
+            let ids: Vec<_> = skills.into_iter().take(room).map(SkillView::id).collect();
+            room -= ids.len();
+            ids
+        };
+        CatalogChanged {
+            session: self.id.clone(),
+            generation: now.generation,
+            causes,
+            added: ids(difference.added),
+            updated: ids(difference.updated),
+            removed: difference.removed,
+            revoked: Vec::new(),
+            truncated: (count > MAX_NOTIFIED_IDS).then_some(true),
+        }
+    }
+
+    /// Records that the skills were delivered, if they all hold in the current catalog, and returns its
+    /// generation and the receipt. Any later generation that revokes one of them will name it.
+    pub fn issue_receipt(&self, grants: &[Grant]) -> Option<(u64, String)> {
+        let receipt = Uuid::new_v4().to_string();
+        let mut state = self.state.lock();
+        if !grants.iter().all(|grant| grant.holds_in(&state.snapshot.catalog)) {
             return None;
         }
-        if self.history.len() == HISTORY {
-            self.history.pop_front();
+        state
+            .loaded
+            .extend(grants.iter().map(|grant| ((grant.id.clone(), grant.caller), grant.real.clone())));
+        if state.receipts.len() == MAX_RECEIPTS {
+            state.receipts.pop_front();
         }
-        self.history.push_back(Arc::new(before.outline()));
-
-        let difference = self.catalog.difference_since(&before);
-        let mut room = MAX_NOTIFIED_IDS;
-        let mut truncated = None;
-        let mut cut = |ids: &mut dyn ExactSizeIterator<Item = &String>| {
-            truncated = truncated.or((ids.len() > room).then_some(true));
-            let kept: Vec<_> = ids.take(room).cloned().collect();
-            room -= kept.len();
-            kept
-        };
-        fn ids(skills: &[Arc<Skill>]) -> impl ExactSizeIterator<Item = &String> {
-            skills.iter().map(|skill| &skill.id)
-        }
-        Some(CatalogChanged {
-            session: self.id.clone(),
-            generation: self.catalog.generation,
-            causes,
-            // Never cut: a host withdraws grants by it.
-            revoked: self.take_revoked(),
-            removed: cut(&mut difference.removed.iter()),
-            added: cut(&mut ids(&difference.added)),
-            updated: cut(&mut ids(&difference.updated)),
-            truncated,
-        })
+        state.receipts.push_back((receipt.clone(), grants.into()));
+        Some((state.snapshot.catalog.generation, receipt))
     }
 
+    pub fn grants_of(&self, receipt: &str) -> Option<Arc<[Grant]>> {
+        let state = self.state.lock();
+        state.receipts.iter().rev().find(|(issued, _)| issued == receipt).map(|(_, grants)| grants.clone())
+    }
+}
+
+impl SessionState {
+    /// The ids of the loaded skills that can no longer be used. A host withdraws grants by them, so
+    /// the list is never cut.
     fn take_revoked(&mut self) -> Vec<String> {
+        let catalog = &self.snapshot.catalog;
         let is_revoked = |(id, caller): &(String, Caller), real: &mut Arc<Path>| {
-            !self.catalog.find(id).usable_by(*caller).is_ok_and(|(_, row)| row.found.real == *real)
+            !catalog.find(id).usable_by(*caller).is_ok_and(|skill| skill.file.real == *real)
         };
         let mut revoked: Vec<_> = self.loaded.extract_if(.., is_revoked).map(|((id, _), _)| id).collect();
         revoked.dedup();
         revoked
-    }
-
-    pub fn issue_receipt(&mut self, claims: &[Claim]) -> String {
-        self.loaded.extend(claims.iter().map(|claim| ((claim.id.clone(), claim.caller), claim.real.clone())));
-        if self.receipts.len() == MAX_RECEIPTS {
-            self.receipts.pop_front();
-        }
-        let receipt = Uuid::new_v4().to_string();
-        self.receipts.push_back((receipt.clone(), claims.into()));
-        receipt
-    }
-
-    pub fn claims_of(&self, receipt: &str) -> Option<Arc<[Claim]>> {
-        self.receipts.iter().rev().find(|(issued, _)| issued == receipt).map(|(_, claims)| claims.clone())
     }
 }

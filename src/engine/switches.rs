@@ -2,13 +2,14 @@
 
 use std::collections::HashSet;
 
-use super::Engine;
 use super::extension_state::MAX_BATCH;
+use super::state::Engine;
 use crate::catalog::Catalog;
-use crate::model::decision::{Scope, spellings};
+use crate::model::decision::Scope;
+use crate::model::entries::Entry;
 use crate::model::error::{ErrorCode, Result};
 use crate::model::name;
-use crate::model::skill::split_reference;
+use crate::model::skill::{Status, split_reference};
 use crate::protocol::{
     AdditionalRootsSet, SetAdditionalRootsParams, SetSkillsParams, SkillSwitch, SkillsSet, SwitchMatch,
     SwitchOutcome, WritableScope,
@@ -57,15 +58,18 @@ fn check_switches(skills: &[SkillSwitch]) -> Result<()> {
 }
 
 fn matches(catalog: &Catalog, entry: &str) -> Vec<SwitchMatch> {
-    let entry = name::key(entry);
-    let winners = catalog.namespaces.iter().filter_map(|it| it.namesakes(split_reference(&entry).1).first());
-    (winners.map(|row| &row.skill))
-        .filter(|skill| spellings(&name::key(&skill.reference)).contains(&entry.as_ref()))
-        .map(|skill| SwitchMatch {
-            reference: skill.reference.clone(),
-            enabled: skill.enabled,
-            disabled_reason: skill.disabled_reason,
-            locked_scope: skill.locked_scope,
+    let entry = Entry::new(entry);
+    let name = split_reference(&entry.text).1;
+    let winners = catalog.namespaces.iter().filter_map(|it| catalog.namesakes(it, name).next());
+    (winners.filter(|skill| entry.matches(skill.own_name().inputs.key)))
+        .map(|skill| {
+            let Status { disabled_reason, locked_scope, .. } = skill.status();
+            SwitchMatch {
+                reference: skill.reference(),
+                enabled: disabled_reason.is_none(),
+                disabled_reason,
+                locked_scope,
+            }
         })
         .collect()
 }

@@ -2,9 +2,9 @@
 
 use tower_lsp::ls_types::{MarkupContent, MarkupKind};
 
-use crate::catalog::{Catalog, Lookup, Namespace, Owner, Row};
+use crate::catalog::{Catalog, Lookup, Owner, SkillView};
 use crate::header::Field;
-use crate::model::skill::{Caller, Skill, SourceKind, split_reference};
+use crate::model::skill::Caller;
 use crate::text::plain;
 
 /// A skill without a header is described by its first line, however long that is.
@@ -17,27 +17,28 @@ pub struct Card {
 
 impl Card {
     /// For a completion item.
-    pub fn brief(skill: &Skill) -> Self {
-        let shown = &skill.description[..skill.description.floor_char_boundary(MAX_DESCRIPTION_BYTES)];
-        let ellipsis = if shown.len() < skill.description.len() { "…" } else { "" };
+    pub fn brief(skill: SkillView<'_>) -> Self {
+        let description = &skill.header.description;
+        let shown = &description[..description.floor_char_boundary(MAX_DESCRIPTION_BYTES)];
+        let ellipsis = if shown.len() < description.len() { "…" } else { "" };
         Self { title: None, paragraphs: vec![[shown, ellipsis].concat()] }
     }
 
     /// For a hover: what it is, where it is from, and whether it can be used.
     pub fn full(catalog: &Catalog, lookup: Lookup<'_>, typed: &str) -> Self {
         let standing = sentence(&catalog.describe(lookup, Caller::User));
-        let Lookup::Skill(namespace, row) = lookup else {
+        let Lookup::Skill(skill) = lookup else {
             return Self { title: Some(typed.to_owned()), paragraphs: vec![standing] };
         };
-        let skill = &row.skill;
         let mut paragraphs = Self::brief(skill).paragraphs;
-        paragraphs.extend(skill.argument_hint.iter().map(|hint| format!("Arguments: {hint}")));
-        paragraphs.extend([format!("Source: {} · {}", source(catalog, skill), skill.path), standing]);
+        paragraphs.extend(skill.header.argument_hint.iter().map(|hint| format!("Arguments: {hint}")));
+        paragraphs.extend([format!("Source: {} · {}", source(skill), skill.file.path.display()), standing]);
         if skill.refusal(Caller::User).is_none() && skill.refusal(Caller::Model).is_some() {
             paragraphs.push(sentence(&catalog.describe(lookup, Caller::Model)));
         }
-        paragraphs.extend(shadowed_by(namespace, row).map(|loser| format!("It shadows {}", loser.path)));
-        Self { title: Some(skill.reference.clone()), paragraphs }
+        paragraphs
+            .extend(shadowed_by(skill).map(|loser| format!("It shadows {}", loser.file.path.display())));
+        Self { title: Some(skill.reference()), paragraphs }
     }
 
     pub fn render(&self, markdown: bool) -> MarkupContent {
@@ -55,23 +56,22 @@ pub fn field(field: &Field, markdown: bool) -> MarkupContent {
 }
 
 /// `project`, `user`, `root Web app` or `extension suite`.
-pub fn source(catalog: &Catalog, skill: &Skill) -> String {
-    let label = split_reference(&skill.reference).0;
-    let alias = match catalog.namespace(label).map(Namespace::owner) {
-        Some(Owner::Root(root)) if skill.source.kind == SourceKind::Root => root.alias.as_deref(),
-        _ => None,
+pub fn source(skill: SkillView<'_>) -> String {
+    let alias = match &skill.namespace.owner {
+        Owner::Root(root) => root.alias.as_ref(),
+        Owner::Workspace | Owner::Extension(_) => None,
     };
-    let kind = skill.source.kind;
-    alias.or(label).map_or_else(|| kind.to_string(), |name| format!("{kind} {name}"))
+    let kind = skill.source.label.kind;
+    alias.or(skill.namespace.label.as_ref()).map_or_else(|| kind.to_string(), |name| format!("{kind} {name}"))
 }
 
 fn markup(value: String, markdown: bool) -> MarkupContent {
     MarkupContent { kind: if markdown { MarkupKind::Markdown } else { MarkupKind::PlainText }, value }
 }
 
-fn shadowed_by<'a>(namespace: &'a Namespace, winner: &'a Row) -> impl Iterator<Item = &'a Skill> {
-    let namesakes = namespace.namesakes(&winner.found.key).iter().map(|row| row.skill.as_ref());
-    namesakes.filter(|skill| skill.shadowed_by.as_ref() == Some(&winner.skill.path))
+fn shadowed_by(winner: SkillView<'_>) -> impl Iterator<Item = SkillView<'_>> {
+    let namesakes = winner.catalog.namesakes(winner.namespace, &winner.file.key);
+    namesakes.filter(move |skill| skill.shadowed_by() == Some(&winner.file.path))
 }
 
 fn sentence(clause: &str) -> String {

@@ -9,7 +9,7 @@ use super::analysis::fields::{FieldLine, Proposal};
 use super::analysis::role::Role;
 use super::card::{self, Card};
 use super::document::Document;
-use crate::catalog::{Catalog, Row};
+use crate::catalog::{Catalog, SkillView};
 use crate::engine::DEFAULT_COMPLETIONS;
 use crate::text::plain;
 
@@ -38,11 +38,11 @@ fn references(
     let text = document.text.as_str();
     let offer = catalog.complete(text, offset, DEFAULT_COMPLETIONS)?;
     let (typed, range) = (&text[offer.span.start..offset], document.text.range(&offer.span));
-    let item = |(rank, row): (usize, &&Row)| {
-        let (skill, source) = (&row.skill, card::source(catalog, &row.skill));
-        let hint = skill.argument_hint.as_deref().map(plain::one_line);
+    let item = |(rank, &skill): (usize, &SkillView<'_>)| {
+        let (reference, source) = (skill.reference(), card::source(skill));
+        let hint = skill.header.argument_hint.as_deref().map(plain::one_line);
         CompletionItem {
-            label: skill.reference.clone(),
+            label: reference.clone(),
             kind: Some(CompletionItemKind::FUNCTION),
             detail: Some(hint.as_ref().map_or_else(|| source.clone(), |hint| format!("{hint} · {source}"))),
             label_details: Some(CompletionItemLabelDetails {
@@ -51,12 +51,12 @@ fn references(
             }),
             documentation: Some(Documentation::MarkupContent(Card::brief(skill).render(markdown))),
             sort_text: Some(sort_text(rank)),
-            filter_text: Some(filter_text(typed, &skill.reference)),
-            text_edit: Some(TextEdit::new(range, row.insert_text()).into()),
+            filter_text: Some(filter_text(typed, &reference)),
+            text_edit: Some(TextEdit::new(range, skill.insert_text()).into()),
             ..CompletionItem::default()
         }
     };
-    Some(offer.rows.iter().enumerate().map(item).collect())
+    Some(offer.skills.iter().enumerate().map(item).collect())
 }
 
 fn fields(

@@ -57,18 +57,18 @@ pub fn references(
 pub fn symbols(catalogs: &[Arc<Catalog>], query: &str, files: &Files) -> Vec<SymbolInformation> {
     let found = symbol::search(catalogs, query, MAX_SYMBOLS).into_iter();
     found
-        .map(|(catalog, row)| {
-            let standing = match &row.skill {
-                skill if skill.shadowed_by.is_some() => " (shadowed)",
-                skill if !skill.enabled => " (off)",
+        .map(|skill| {
+            let standing = match skill.status() {
+                status if status.is_shadowed => " (shadowed)",
+                status if status.disabled_reason.is_some() => " (off)",
                 _ => "",
             };
             #[expect(deprecated, reason = "the type has no constructor")]
             SymbolInformation {
-                name: row.skill.reference.clone(),
+                name: skill.reference(),
                 kind: SymbolKind::FUNCTION,
-                location: Location::new(files.uri(&row.found.real), Range::default()),
-                container_name: Some(card::source(catalog, &row.skill) + standing),
+                location: Location::new(files.uri(&skill.file.real), Range::default()),
+                container_name: Some(card::source(skill) + standing),
                 tags: None,
                 deprecated: None,
             }

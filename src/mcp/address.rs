@@ -62,7 +62,8 @@ pub fn parse(uri: &str) -> Option<(String, String)> {
     let reference =
         skill::reference(Some(namespace).filter(|it| *it != MARK), name.strip_prefix(MARK).unwrap_or(name));
     let path = decoded.strip_prefix(&Address::of(&reference).folder)?.strip_prefix('/')?;
-    Some((reference, path.to_owned()))
+    // A file has one URI, in its own skill's folder.
+    path.split('/').all(|name| !["", ".."].contains(&name)).then(|| (reference, path.to_owned()))
 }
 
 fn kebab_case(name: &str) -> String {

@@ -27,6 +27,7 @@ use serde_json::{Value, json};
 use self::changes::Changes;
 use self::handler::Handler;
 use self::transport::BoundedStdio;
+use crate::catalog::SessionOptions;
 use crate::engine::Engine;
 use crate::model::error::{Error, ErrorCode, Result};
 use crate::model::skill::Caller;
@@ -40,7 +41,11 @@ pub const DEFAULT_BUDGET: usize = 1800;
 ///
 /// `budget` is the most characters that the model's listing may take.
 pub fn serve(engine: Arc<Engine>, cwd: &Path, trusted: bool, budget: usize) -> io::Result<ExitCode> {
-    engine.initialize_without_touched_paths(cwd, trusted).map_err(io::Error::other)?;
+    let options = engine.options_at(cwd, trusted).map_err(io::Error::other)?;
+    // MCP has no way to report the files that the agent works on.
+    engine
+        .open_default_session(SessionOptions { reports_touched_paths: false, ..options })
+        .map_err(io::Error::other)?;
     let changes = Changes::follow(&engine, budget).map_err(io::Error::other)?;
     engine.follow_changes();
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;

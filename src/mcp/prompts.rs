@@ -6,11 +6,11 @@ use rmcp::model::{
 use serde::Deserialize;
 
 use super::{page, parse_arguments};
-use crate::catalog::Catalog;
+use crate::catalog::{Catalog, SkillView};
 use crate::engine::{Engine, Recheck};
 use crate::header::standard_description;
 use crate::model::error::Result;
-use crate::model::skill::{Caller, Skill};
+use crate::model::skill::Caller;
 use crate::text::plain;
 
 #[derive(Deserialize)]
@@ -21,7 +21,7 @@ struct Arguments {
 
 pub fn list(engine: &Engine, cursor: Option<String>) -> Result<ListPromptsResult> {
     let catalog = engine.catalog(None, Recheck::Sources)?;
-    let skills = page::after(&catalog, cursor.as_deref())?.iter().filter(|skill| is_offered(skill));
+    let skills = page::after(&catalog, cursor.as_deref(), is_offered)?;
     let (prompts, next_cursor) = page::fill(skills, page::ROWS, |skill| (prompt(skill), 1));
     Ok(ListPromptsResult { prompts, next_cursor, ..ListPromptsResult::default() })
 }
@@ -33,22 +33,22 @@ pub fn get(engine: &Engine, request: GetPromptRequestParams) -> Result<GetPrompt
 }
 
 /// All that the list is made from.
-pub fn outline(catalog: &Catalog) -> impl Iterator<Item = (&str, &str, Option<&str>)> {
-    let offered = catalog.skills().iter().filter(|skill| is_offered(skill));
-    offered.map(|it| (&*it.reference, &*it.description, it.argument_hint.as_deref()))
+pub fn outline(catalog: &Catalog) -> impl Iterator<Item = (String, &str, Option<&str>)> {
+    let offered = catalog.skills().filter(|skill| is_offered(*skill));
+    offered.map(|it| (it.reference(), &*it.header.description, it.header.argument_hint.as_deref()))
 }
 
-fn is_offered(skill: &Skill) -> bool {
+fn is_offered(skill: SkillView<'_>) -> bool {
     skill.refusal(Caller::User).is_none()
 }
 
-fn prompt(skill: &Skill) -> Prompt {
+fn prompt(skill: SkillView<'_>) -> Prompt {
     let line = |text| plain::one_line(standard_description(text));
     let mut arguments = PromptArgument::new("arguments").with_required(false);
-    arguments.description = skill.argument_hint.as_deref().map(|hint| line(hint).into_owned());
+    arguments.description = skill.header.argument_hint.as_deref().map(|hint| line(hint).into_owned());
     Prompt::new(
-        skill.reference.trim_start_matches('/'),
-        Some(line(&skill.description)),
+        skill.reference().trim_start_matches('/'),
+        Some(line(&skill.header.description)),
         Some(vec![arguments]),
     )
 }

@@ -13,13 +13,14 @@ use sha2::{Digest, Sha256};
 
 use super::address::{self, Address};
 use super::{media, page};
-use crate::catalog::Catalog;
-use crate::discovery::{OpenedSkill, Resources, read_resource};
+use crate::catalog::{Catalog, SkillView};
+use crate::delivery::{Resources, read_resource};
+use crate::discovery::OpenedSkill;
 use crate::disk::ReadError;
 use crate::engine::{Engine, Recheck};
 use crate::header::{self, Portable};
 use crate::model::error::{Error, ErrorCode, Result};
-use crate::model::skill::{Caller, Skill};
+use crate::model::skill::Caller;
 use crate::text::plain;
 
 /// The extension's limits for one skill.
@@ -30,9 +31,9 @@ const FILES_PER_PAGE: usize = 500;
 
 pub fn list(engine: &Engine, cursor: Option<String>) -> Result<ListSkillsResult> {
     let catalog = engine.catalog(None, Recheck::Sources)?;
-    let skills = page::after(&catalog, cursor.as_deref())?.iter().filter(|skill| catalog.advertises(skill));
+    let skills = page::after(&catalog, cursor.as_deref(), |skill| skill.is_advertised())?;
     let (entries, next_cursor) = page::fill(skills, FILES_PER_PAGE, |skill| {
-        match engine.inspect(None, &skill.reference, Caller::Model, entry).flatten() {
+        match engine.inspect(None, &skill.reference(), Caller::Model, entry).flatten() {
             Ok((entry, files)) => (Some(entry), files),
             Err(error) => {
                 tracing::warn!("left out of skills/list: {}", plain::for_terminal(&error.message));
@@ -53,45 +54,45 @@ pub fn get(engine: &Engine, uri: &str) -> Result<GetSkillResult> {
 /// Each skill's `SKILL.md`, for clients without the extension.
 pub fn list_resources(engine: &Engine, cursor: Option<String>) -> Result<ListResourcesResult> {
     let catalog = engine.catalog(None, Recheck::Sources)?;
-    let skills = page::after(&catalog, cursor.as_deref())?.iter().filter(|skill| catalog.advertises(skill));
+    let skills = page::after(&catalog, cursor.as_deref(), |skill| skill.is_advertised())?;
     let (resources, next_cursor) = page::fill(skills, page::ROWS, |skill| {
-        let address = Address::of(&skill.reference);
+        let address = Address::of(&skill.reference());
         let resource = Resource::new(address.skill_uri(), address.name)
-            .with_title(&skill.reference)
-            .with_description(plain::one_line(header::standard_description(&skill.description)));
+            .with_title(skill.reference())
+            .with_description(plain::one_line(header::standard_description(&skill.header.description)));
         (resource.with_mime_type(media::MARKDOWN), 1)
     });
     Ok(ListResourcesResult { resources, next_cursor, ..ListResourcesResult::default() })
 }
 
 /// All that the list of resources is made from.
-pub fn outline(catalog: &Catalog) -> impl Iterator<Item = (&str, &str)> {
-    let advertised = catalog.skills().iter().filter(|skill| catalog.advertises(skill));
-    advertised.map(|skill| (&*skill.reference, &*skill.description))
+pub fn outline(catalog: &Catalog) -> impl Iterator<Item = (String, &str)> {
+    let advertised = catalog.skills().filter(|skill| skill.is_advertised());
+    advertised.map(|skill| (skill.reference(), &*skill.header.description))
 }
 
 pub fn read(engine: &Engine, uri: &str) -> Result<ReadResourceResult> {
     let (reference, path) = address::parse(uri).ok_or_else(|| not_served(uri))?;
     let bytes = engine.inspect(None, &reference, Caller::Model, |skill, opened| match path.as_str() {
-        SKILL_MD => Ok(skill_file(skill, &Address::of(&skill.reference), opened).text.into_bytes()),
-        path => read_resource(&opened.found, Path::new(path)),
+        SKILL_MD => Ok(skill_file(skill, &Address::of(&skill.reference()), opened).text.into_bytes()),
+        path => read_resource(skill, Caller::Model, Path::new(path)),
     })?;
     let bytes = bytes.map_err(|cause| ErrorCode::InvalidParams.because(format!("{uri}: {cause}")))?;
     Ok(ReadResourceResult::new(vec![media::contents(uri, &bytes)]))
 }
 
-fn skill_file(skill: &Skill, address: &Address, opened: &OpenedSkill) -> Portable {
-    header::portable(&opened.text(), &address.name, &skill.description)
+fn skill_file(skill: SkillView<'_>, address: &Address, opened: &OpenedSkill) -> Portable {
+    header::portable(&opened.text(), &address.name, &skill.header.description)
 }
 
 /// A skill's entry, and the number of its files.
-fn entry(skill: &Skill, opened: &OpenedSkill) -> Result<(Entry, usize)> {
-    let address = Address::of(&skill.reference);
+fn entry(skill: SkillView<'_>, opened: &OpenedSkill) -> Result<(Entry, usize)> {
+    let address = Address::of(&skill.reference());
     let Portable { text, mut fields } = skill_file(skill, &address, opened);
-    let files = manifest(&address, opened, &text).ok_or_else(|| {
+    let files = manifest(&address, skill, &text).ok_or_else(|| {
         ErrorCode::LimitExceeded.because(format!(
             "{} is over the extension's limit of {MAX_FILES} files or {} MiB; use the load_skill tool",
-            skill.reference,
+            skill.reference(),
             MAX_BYTES >> 20
         ))
     })?;
@@ -104,8 +105,8 @@ fn entry(skill: &Skill, opened: &OpenedSkill) -> Result<(Entry, usize)> {
 }
 
 /// Every file that can be served. `None` past the limits.
-fn manifest(address: &Address, opened: &OpenedSkill, skill_text: &str) -> Option<Vec<SkillResource>> {
-    let paths: Vec<_> = Resources::of(&opened.found).take(MAX_FILES).collect();
+fn manifest(address: &Address, skill: SkillView<'_>, skill_text: &str) -> Option<Vec<SkillResource>> {
+    let paths: Vec<_> = Resources::of(skill, Caller::Model).take(MAX_FILES).collect();
     if paths.len() == MAX_FILES {
         return None;
     }
@@ -116,7 +117,7 @@ fn manifest(address: &Address, opened: &OpenedSkill, skill_text: &str) -> Option
     let mut files = vec![describe(SKILL_MD, skill_text.as_bytes())];
     let mut room = MAX_BYTES.checked_sub(files[0].size)?;
     for path in paths {
-        match read_resource(&opened.found, Path::new(&path)) {
+        match read_resource(skill, Caller::Model, Path::new(&path)) {
             Ok(bytes) => {
                 room = room.checked_sub(bytes.len() as u64)?;
                 files.push(describe(&path, &bytes));

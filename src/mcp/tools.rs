@@ -11,8 +11,9 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::{media, parse_arguments};
-use crate::catalog::Catalog;
-use crate::discovery::{MAX_SKILL_BYTES, OpenedSkill, read_resource};
+use crate::catalog::{Catalog, SkillView};
+use crate::delivery::read_resource;
+use crate::discovery::{MAX_SKILL_BYTES, OpenedSkill};
 use crate::disk::{self, ReadError};
 use crate::engine::{Engine, Recheck};
 use crate::model::error::{ErrorCode, Result};
@@ -121,15 +122,16 @@ fn load(engine: &Engine, Load { skill, arguments }: Load) -> Result<Vec<ContentB
 }
 
 fn read(engine: &Engine, Read { skill, path }: &Read) -> Result<Vec<ContentBlock>> {
-    let content = engine.inspect(None, skill, Caller::Model, |_, opened| file_content(opened, path))?;
+    let content =
+        engine.inspect(None, skill, Caller::Model, |skill, opened| file_content(skill, opened, path))?;
     content.map(|it| vec![it]).map_err(|cause| ErrorCode::InvalidParams.because(format!("{path}: {cause}")))
 }
 
-fn file_content(opened: &OpenedSkill, path: &str) -> Result<ContentBlock, ReadError> {
+fn file_content(skill: SkillView<'_>, opened: &OpenedSkill, path: &str) -> Result<ContentBlock, ReadError> {
     if path == SKILL_MD {
         return Ok(ContentBlock::text(opened.text()));
     }
-    let bytes = read_resource(&opened.found, Path::new(path))?;
+    let bytes = read_resource(skill, Caller::Model, Path::new(path))?;
     // It goes into the model's context, so it gets no more room than a skill.
     if bytes.len() as u64 > MAX_SKILL_BYTES {
         return Err(ReadError::TooLarge { limit: MAX_SKILL_BYTES });

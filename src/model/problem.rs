@@ -64,6 +64,7 @@ pub enum ProblemCode {
     BrokenLink,
     LinkLoop,
     LinkEscapes,
+    LinkAsText,
     FileNameCase,
     InvalidAgentPolicy,
     TooDeep,

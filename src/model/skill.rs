@@ -61,24 +61,60 @@ wire! {
     }
 }
 
-impl Skill {
+/// What one session makes of a skill. Whether a caller may use the skill follows from this alone.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Status {
+    pub is_shadowed: bool,
+    pub disabled_reason: Option<Reason>,
+    pub locked_scope: Option<Scope>,
+    pub user_invocable: bool,
+    pub model_invocable: bool,
+    pub is_reserved: bool,
+    pub is_path_gated: bool,
+}
+
+impl Status {
     /// Whether the skill is in the default list.
-    pub fn is_listed(&self) -> bool {
-        self.enabled && self.shadowed_by.is_none()
+    pub fn is_listed(self) -> bool {
+        self.disabled_reason.is_none() && !self.is_shadowed
     }
 
-    /// The first reason why `caller` may not use this skill. Every front asks here.
-    pub fn refusal(&self, caller: Caller) -> Option<Reason> {
-        if self.shadowed_by.is_some() {
+    /// The first reason why `caller` may not use the skill. Every front asks here.
+    pub fn refusal(self, caller: Caller) -> Option<Reason> {
+        if self.is_shadowed {
             return Some(Reason::Shadowed);
         }
         self.disabled_reason.or(match caller {
-            Caller::User if self.reserved.is_some() => Some(Reason::Reserved),
+            Caller::User if self.is_reserved => Some(Reason::Reserved),
             Caller::User if !self.user_invocable => Some(Reason::NotUserInvocable),
             Caller::Model if !self.model_invocable => Some(Reason::NotModelInvocable),
-            Caller::Model if self.path_gated.is_some() => Some(Reason::PathGated),
+            Caller::Model if self.is_path_gated => Some(Reason::PathGated),
             Caller::User | Caller::Model => None,
         })
+    }
+}
+
+impl Skill {
+    /// Whether the skill is in the default list.
+    pub fn is_listed(&self) -> bool {
+        self.status().is_listed()
+    }
+
+    /// The first reason why `caller` may not use this skill.
+    pub fn refusal(&self, caller: Caller) -> Option<Reason> {
+        self.status().refusal(caller)
+    }
+
+    fn status(&self) -> Status {
+        Status {
+            is_shadowed: self.shadowed_by.is_some(),
+            disabled_reason: self.disabled_reason,
+            locked_scope: self.locked_scope,
+            user_invocable: self.user_invocable,
+            model_invocable: self.model_invocable,
+            is_reserved: self.reserved.is_some(),
+            is_path_gated: self.path_gated.is_some(),
+        }
     }
 }
 

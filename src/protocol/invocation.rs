@@ -41,6 +41,7 @@ wire! {
         pub receipt: String,
     }
 
+    #[derive(Default)]
     pub struct Reference {
         /// An index into `messages`.
         pub message: usize,
@@ -50,6 +51,8 @@ wire! {
         /// Present if the skill was loaded.
         pub id: Option<String>,
         pub reason: Option<Reason>,
+        /// What to tell the person, if this is a refusal that they should hear about.
+        pub detail: Option<String>,
         pub suggestions: Option<Vec<String>>,
     }
 

@@ -1,24 +1,42 @@
-//! One settings file, kept current.
+//! What one settings file says.
 
-use std::path::PathBuf;
+use std::ops::Deref;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
 
 use super::parse::{self, SyntaxError, WatchMode};
-use crate::disk::{self, ReadError};
-use crate::model::decision::{Lists, Scope};
+use crate::disk::{self, ConfigFormat, ConfigReader, Content};
+use crate::model::decision::Scope;
+use crate::model::entries::EntryList;
 use crate::model::error::{ErrorCode, Result};
-use crate::model::name;
 use crate::model::problem::{Problem, ProblemCode, Severity};
+use crate::model::rules::List;
 
-pub const MAX_SETTINGS_BYTES: u64 = 4 << 20;
+const MAX_SETTINGS_BYTES: u64 = 4 << 20;
 
-/// What one file says.
+/// One scope's lists of skills.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Lists {
+    pub disabled: Arc<EntryList>,
+    pub enabled: Arc<EntryList>,
+    pub default_disabled: Arc<EntryList>,
+}
+
+impl Lists {
+    pub fn get(&self, list: List) -> &Arc<EntryList> {
+        match list {
+            List::Disabled => &self.disabled,
+            List::Enabled => &self.enabled,
+            List::DefaultDisabled => &self.default_disabled,
+        }
+    }
+}
+
+/// The parsed content of a settings file. An absent file says nothing.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Layer {
-    pub scope: Scope,
+pub struct SettingsFile {
     pub path: PathBuf,
-    /// `None` when the file cannot be read.
+    /// This is `None` when the file cannot be read.
     pub lists: Option<Lists>,
     pub problems: Vec<Problem>,
     pub(super) additional_roots: Option<bool>,
@@ -27,26 +45,27 @@ pub struct Layer {
     pub(super) watch: Option<WatchMode>,
 }
 
-impl Layer {
-    fn new(scope: Scope, path: PathBuf, bytes: Result<&[u8], ReadError>) -> Self {
-        let (settings, problems) = match bytes.and_then(disk::decode) {
+impl SettingsFile {
+    fn parse(path: &Path, content: Content<'_>, is_workspace: bool) -> Self {
+        let text = content
+            .map_err(|error| error.problem(path))
+            .and_then(|bytes| disk::decode(bytes.unwrap_or_default()).map_err(|error| error.problem(path)));
+        let (settings, problems) = match text {
             Ok((text, _)) => {
-                let parsed = parse::parse(&text, scope == Scope::Workspace);
-                (parsed.settings, parsed.findings.iter().map(|found| found.in_file(&path, &text)).collect())
+                let parsed = parse::parse(&text, is_workspace);
+                (parsed.settings, parsed.findings.iter().map(|found| found.in_file(path, &text)).collect())
             }
-            Err(error) => {
-                (None, vec![Problem { code: ProblemCode::SettingsUnreadable, ..error.problem(&path) }])
-            }
+            Err(problem) => (None, vec![Problem { code: ProblemCode::SettingsUnreadable, ..problem }]),
         };
-        let keys = |entries: &[String]| entries.iter().map(|entry| name::key(entry).into_owned()).collect();
+        let list = |entries: &[String]| Arc::new(entries.iter().collect());
         let lists = settings.as_ref().map(|settings| Lists {
-            disabled: keys(&settings.disabled),
-            enabled: keys(&settings.enabled),
-            default_disabled: keys(&settings.default_disabled),
+            disabled: list(&settings.disabled),
+            enabled: list(&settings.enabled),
+            default_disabled: list(&settings.default_disabled),
         });
         let parse::SkillSettings { additional_roots, directories, folders, watch, .. } =
             settings.unwrap_or_default();
-        Self { scope, path, lists, problems, additional_roots, directories, folders, watch }
+        Self { path: path.to_owned(), lists, problems, additional_roots, directories, folders, watch }
     }
 
     pub fn switches_roots_off(&self) -> bool {
@@ -58,78 +77,60 @@ impl Layer {
         let problem = self.problems.iter().find(|problem| problem.severity == Severity::Error)?;
         Some(format!("{}: {}", problem.location(), problem.message))
     }
-}
 
-pub struct SettingsFile {
-    /// `None` when the file is absent or unreadable.
-    bytes: Option<Vec<u8>>,
-    layer: Arc<Layer>,
-}
-
-impl SettingsFile {
-    pub fn open(scope: Scope, path: PathBuf) -> Self {
-        let mut file = Self { bytes: None, layer: Arc::new(Layer::new(scope, path, Ok(&[]))) };
-        file.reread();
-        file
-    }
-
-    pub fn layer(&self) -> &Arc<Layer> {
-        &self.layer
-    }
-
-    pub fn bytes(&self) -> Option<&[u8]> {
-        self.bytes.as_deref()
-    }
-
-    /// Returns whether the file now says something else.
-    pub fn reread(&mut self) -> bool {
-        let path = &self.layer.path;
-        let read = disk::retry_while_saving(
-            || disk::read_if_present(path, MAX_SETTINGS_BYTES),
-            |read| read.as_ref().is_ok_and(|bytes| self.is_mid_save(bytes.as_deref())),
-        );
-        if self.layer.lists.is_some() && read.as_ref().is_ok_and(|bytes| *bytes == self.bytes) {
-            return false;
-        }
-        self.bytes = None;
-        let bytes = read.map(|bytes| {
-            self.bytes = bytes;
-            self.bytes.as_deref().unwrap_or_default()
-        });
-        let layer = Layer::new(self.layer.scope, path.clone(), bytes);
-        let changed = layer != *self.layer;
-        if changed {
-            self.layer = Arc::new(layer);
-        }
-        changed
-    }
-
-    fn is_mid_save(&self, now: Option<&[u8]>) -> bool {
-        match (self.bytes(), now) {
-            (Some([_, ..]), None | Some([])) => true,
-            // A process that has just started never saw the content, so it goes by the clock.
-            (None, Some([])) => {
-                let age = self.layer.path.metadata().and_then(|file| file.modified()).map(|at| at.elapsed());
-                matches!(age, Ok(Ok(age)) if age < Duration::from_secs(1))
-            }
-            _ => false,
-        }
-    }
-
-    /// The bytes that `edit` would leave, in the file's own encoding. `None` for a no-op.
-    pub fn edited(&self, edit: impl Fn(&str) -> Result<String, SyntaxError>) -> Result<Option<Vec<u8>>> {
+    /// What `edit` makes of this file's `bytes`, in the file's own encoding, or `None` for a no-op.
+    pub fn edited(
+        &self,
+        bytes: &[u8],
+        edit: impl Fn(&str) -> Result<String, SyntaxError>,
+    ) -> Result<Option<Vec<u8>>> {
         let refuse =
             |cause: String| ErrorCode::SettingsUnreadable.because(format!("{cause}; mend the file first"));
-        if let Some(fault) = self.layer.fault() {
+        if let Some(fault) = self.fault() {
             return Err(refuse(fault));
         }
-        let (text, encoding) =
-            disk::decode(self.bytes().unwrap_or_default()).map_err(|e| refuse(e.to_string()))?;
+        let (text, encoding) = disk::decode(bytes).map_err(|error| refuse(error.to_string()))?;
         let edited = edit(&text).map_err(|error| refuse(error.message))?;
         let bytes = encoding.encode(&edited);
         if bytes.len() as u64 > MAX_SETTINGS_BYTES {
             return Err(ErrorCode::LimitExceeded.because("the settings file would pass its limit of 4 MiB"));
         }
         Ok((edited != text).then_some(bytes))
+    }
+}
+
+/// A workspace's file may set less than the others, so the two kinds are parsed and cached apart.
+struct Format<const IS_WORKSPACE: bool>(Arc<SettingsFile>);
+
+impl<const IS_WORKSPACE: bool> ConfigFormat for Format<IS_WORKSPACE> {
+    const MAX_BYTES: u64 = MAX_SETTINGS_BYTES;
+
+    fn parse(path: &Path, content: Content<'_>) -> Self {
+        Self(Arc::new(SettingsFile::parse(path, content, IS_WORKSPACE)))
+    }
+}
+
+/// A settings file in the role of one scope.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Layer {
+    pub scope: Scope,
+    file: Arc<SettingsFile>,
+}
+
+impl Layer {
+    pub fn read(reader: &ConfigReader, scope: Scope, path: &Path) -> Self {
+        let file = match scope {
+            Scope::Workspace => reader.read::<Format<true>>(path).0.clone(),
+            _ => reader.read::<Format<false>>(path).0.clone(),
+        };
+        Self { scope, file }
+    }
+}
+
+impl Deref for Layer {
+    type Target = SettingsFile;
+
+    fn deref(&self) -> &SettingsFile {
+        &self.file
     }
 }

@@ -1,10 +1,13 @@
 //! What the files that apply to a session say together.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use super::{Layer, WatchMode};
-use crate::model::decision::{self, Circumstances, Decision, Scope};
+use crate::disk::{AppDirs, ConfigReader};
+use crate::model::decision::Scope;
+use crate::model::entries::Entry;
+use crate::model::rules::{Effect, List, Matcher, Origin, Rule};
+use crate::model::skill::Reason;
 
 const DEFAULT_FOLDERS: [&str; 9] = [
     ".dsh/skills",
@@ -18,25 +21,52 @@ const DEFAULT_FOLDERS: [&str; 9] = [
     ".opencode/skills",
 ];
 
+/// The settings files that apply to a session.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Settings {
-    /// In [`Scope`] order, which is also the order in which single values win.
-    pub layers: Vec<Arc<Layer>>,
+    /// The layers stand in [`Scope`] order, which is also the order in which single values win.
+    pub layers: Vec<Layer>,
 }
 
 impl Settings {
-    pub fn decide(&self, reference: &str, circumstances: Circumstances) -> Decision<'_> {
-        let scopes = self.layers.iter().map(|layer| (layer.scope, layer.lists.as_ref()));
-        decision::decide(reference, circumstances, scopes)
+    /// Reads every scope. A workspace's own file counts only if the workspace is trusted.
+    pub fn read(reader: &ConfigReader, dirs: &AppDirs, origin: &Path, is_trusted: bool) -> Self {
+        let shared = [Scope::System, Scope::User, Scope::SystemDefaults];
+        let scopes = shared.into_iter().chain(is_trusted.then_some(Scope::Workspace));
+        let read = |scope| Layer::read(reader, scope, &dirs.settings_file(scope, origin));
+        Self { layers: scopes.map(read).collect() }
+    }
+
+    /// The rules that the files make, from the strongest down.
+    pub fn rules(&self) -> Vec<Rule> {
+        if let Some(layer) = self.layers.iter().find(|layer| layer.lists.is_none()) {
+            return vec![Rule::all_off(Reason::SettingsUnreadable, Origin::UnreadableSettings(layer.scope))];
+        }
+        let ranks = [
+            (List::Disabled, Effect::Off(Reason::Hard)),
+            (List::Enabled, Effect::On),
+            (List::DefaultDisabled, Effect::Off(Reason::Default)),
+        ];
+        let mut rules = Vec::new();
+        for (list, effect) in ranks {
+            for layer in &self.layers {
+                rules.extend(layer.lists.iter().map(|lists| Rule {
+                    matcher: Matcher::Listed(lists.get(list).clone()),
+                    effect,
+                    origin: Origin::Settings(layer.scope, list),
+                }));
+            }
+        }
+        rules
     }
 
     pub fn layer(&self, scope: Scope) -> Option<&Layer> {
-        self.layers.iter().map(Arc::as_ref).find(|layer| layer.scope == scope)
+        self.layers.iter().find(|layer| layer.scope == scope)
     }
 
     /// The first file that switches all roots off.
     pub fn roots_switched_off_by(&self) -> Option<&Layer> {
-        self.layers.iter().map(Arc::as_ref).find(|layer| layer.switches_roots_off())
+        self.layers.iter().find(|layer| layer.switches_roots_off())
     }
 
     pub fn additional_roots(&self) -> bool {
@@ -63,17 +93,15 @@ impl Settings {
         self.layers.iter().find_map(|layer| layer.watch).unwrap_or_default()
     }
 
-    /// The first restriction that `names` picks out, described for a refusal. Renaming what it
-    /// names would lift it.
-    pub fn restriction(&self, names: impl Fn(&str) -> bool) -> Option<String> {
+    /// The first restriction whose entry `is_wanted`, described for a refusal. A file that cannot be
+    /// read may hold one, so it counts too.
+    pub fn restriction(&self, is_wanted: impl Fn(&Entry) -> bool) -> Option<String> {
         self.layers.iter().find_map(|layer| {
             let Some(lists) = &layer.lists else { return layer.fault() };
-            [("disabled", &lists.disabled), ("defaultDisabled", &lists.default_disabled)]
-                .into_iter()
-                .find_map(|(list, entries)| {
-                    let entry = entries.iter().find(|entry| names(entry))?;
-                    Some(format!("\"{entry}\" in skills.{list} of {}", layer.path.display()))
-                })
+            [List::Disabled, List::DefaultDisabled].into_iter().find_map(|list| {
+                let entry = lists.get(list).iter().filter(|it| is_wanted(it)).map(|it| &it.text).min()?;
+                Some(format!("\"{entry}\" in skills.{list} of {}", layer.path.display()))
+            })
         })
     }
 }

@@ -8,6 +8,6 @@ pub mod parse;
 mod schema;
 
 pub use self::edit::Switch;
-pub use self::file::{Layer, MAX_SETTINGS_BYTES, SettingsFile};
+pub use self::file::Layer;
 pub use self::layers::Settings;
 pub use self::parse::WatchMode;

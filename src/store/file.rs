@@ -1,63 +1,39 @@
-//! The state file on disk, kept current.
+//! The state file's bytes, and the state that they stand for.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde::Deserialize;
 
 use super::state::{FORMAT_VERSION, State};
-use crate::disk::{self, fault};
+use crate::disk::{self, ConfigFormat, Content};
 use crate::model::error::{ErrorCode, Result};
 use crate::model::problem::{Problem, ProblemCode};
 
 const MAX_STATE_BYTES: u64 = 64 << 20;
 
-pub struct StateFile {
-    path: PathBuf,
-    /// `None` when the file is absent or unreadable.
-    bytes: Option<Vec<u8>>,
-    state: Result<State, Problem>,
+/// The stored state, or the reason why it cannot be used. An absent file is an empty state.
+pub struct StateFile(Result<State, Problem>);
+
+impl ConfigFormat for StateFile {
+    const MAX_BYTES: u64 = MAX_STATE_BYTES;
+    const FAULT_POINT: &'static str = "state.read";
+
+    fn parse(path: &Path, content: Content<'_>) -> Self {
+        let state = match content {
+            Ok(Some(bytes)) => parse(bytes),
+            Ok(None) => Ok(State::default()),
+            Err(error) => Err(error.to_string()),
+        };
+        Self(state.map_err(|cause| {
+            let message = format!("roots and extensions are off until the state file is usable: {cause}");
+            Problem::error(ProblemCode::StateUnreadable, path, message)
+        }))
+    }
 }
 
 impl StateFile {
-    pub fn open(path: PathBuf) -> Self {
-        let mut file = Self { path, bytes: None, state: Ok(State::default()) };
-        file.reread();
-        file
-    }
-
-    pub fn path(&self) -> &Path {
-        &self.path
-    }
-
-    pub fn bytes(&self) -> Option<&[u8]> {
-        self.bytes.as_deref()
-    }
-
     pub fn state(&self) -> Result<&State, &Problem> {
-        self.state.as_ref()
-    }
-
-    /// Returns whether the file now says something else. It compares bytes, because inode, size
-    /// and time together can miss a write.
-    pub fn reread(&mut self) -> bool {
-        let read = fault::point("state.read")
-            .map_err(Into::into)
-            .and_then(|()| disk::read_if_present(&self.path, MAX_STATE_BYTES));
-        if self.state.is_ok() && read.as_ref().is_ok_and(|bytes| *bytes == self.bytes) {
-            return false;
-        }
-        self.bytes = None;
-        let state = read.map_err(|error| error.to_string()).and_then(|bytes| {
-            self.bytes = bytes;
-            self.bytes.as_deref().map_or_else(|| Ok(State::default()), parse)
-        });
-        let state = state.map_err(|cause| {
-            let message = format!("roots and extensions are off until the state file is usable: {cause}");
-            Problem::error(ProblemCode::StateUnreadable, &self.path, message)
-        });
-        let changed = state != self.state;
-        self.state = state;
-        changed
+        self.0.as_ref()
     }
 
     /// The bytes that commit `next` as the following revision.
@@ -81,7 +57,11 @@ fn parse(bytes: &[u8]) -> Result<State, String> {
     let corrupt = |error| format!("it is corrupt ({error}); restore it, or move it away to start afresh");
     let (text, _) = disk::decode(bytes).map_err(|error| error.to_string())?;
     match serde_json::from_str::<Versioned>(&text).map_err(corrupt)?.version {
-        FORMAT_VERSION => serde_json::from_str(&text).map_err(corrupt),
+        FORMAT_VERSION => {
+            let mut state: State = serde_json::from_str(&text).map_err(corrupt)?;
+            state.prune();
+            Ok(state)
+        }
         other => {
             Err(format!("it has version {other}, and this skillcar reads {FORMAT_VERSION}; upgrade skillcar"))
         }

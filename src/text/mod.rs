@@ -1,6 +1,7 @@
 //! Pure text logic: finding references, filling in arguments, what the model is shown, and search.
 
 pub mod arguments;
+pub mod fuzzy;
 pub mod listing;
 pub mod mentions;
 pub mod plain;

@@ -1,75 +1,76 @@
-//! Where events wait, merged, until the follower takes them.
+//! Where events and plans wait, merged, until the watch thread takes them.
 
 use std::collections::HashSet;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Instant;
 
 use notify::event::{EventKind, ModifyKind};
 use parking_lot::{Condvar, Mutex};
 
+use super::plan::WatchPlan;
+
 /// Past this many paths it is cheaper to look at everything than to remember them.
 const MAX_PATHS: usize = 50_000;
 
-#[derive(Debug, Default)]
-pub struct Dirt {
+/// What has happened since the watch thread last looked.
+#[derive(Default)]
+pub struct PendingEvents {
     pub touched: HashSet<PathBuf>,
     /// Those of `touched` that were created, removed or renamed.
     pub replaced: HashSet<PathBuf>,
-    /// Events were lost.
+    /// Whether events were lost.
     pub overflowed: bool,
-    /// What should be watched may have changed.
-    pub nudged: bool,
+    /// The newest plan, if one has come.
+    pub plan: Option<Arc<WatchPlan>>,
 }
 
-impl Dirt {
+impl PendingEvents {
     pub fn is_empty(&self) -> bool {
-        self.touched.is_empty() && !self.overflowed && !self.nudged
+        self.touched.is_empty() && !self.overflowed && self.plan.is_none()
     }
 
-    pub fn absorb(&mut self, other: Self) {
-        self.touched.extend(other.touched);
-        self.replaced.extend(other.replaced);
-        self.overflowed |= other.overflowed;
-        self.nudged |= other.nudged;
+    pub fn absorb(&mut self, later: Self) {
+        self.touched.extend(later.touched);
+        self.replaced.extend(later.replaced);
+        self.overflowed |= later.overflowed;
+        self.plan = later.plan.or(self.plan.take());
     }
 }
 
 #[derive(Default)]
 pub struct Inbox {
-    dirt: Mutex<Dirt>,
+    pending: Mutex<PendingEvents>,
     arrived: Condvar,
 }
 
 impl Inbox {
-    pub fn nudge(&self) {
-        self.dirt.lock().nudged = true;
+    pub fn add(&self, note: impl FnOnce(&mut PendingEvents)) {
+        note(&mut self.pending.lock());
         self.arrived.notify_one();
     }
 
-    /// Waits for dirt. At the deadline the result is empty.
-    pub fn take(&self, deadline: Option<Instant>) -> Dirt {
-        let mut dirt = self.dirt.lock();
+    /// Waits for something to happen. At the deadline the result is empty.
+    pub fn take(&self, deadline: Option<Instant>) -> PendingEvents {
+        let mut pending = self.pending.lock();
         match deadline {
             Some(deadline) => {
-                self.arrived.wait_while_until(&mut dirt, |dirt| dirt.is_empty(), deadline);
+                self.arrived.wait_while_until(&mut pending, |pending| pending.is_empty(), deadline);
             }
-            None => self.arrived.wait_while(&mut dirt, |dirt| dirt.is_empty()),
+            None => self.arrived.wait_while(&mut pending, |pending| pending.is_empty()),
         }
-        std::mem::take(&mut dirt)
+        std::mem::take(&mut pending)
     }
 
-    pub(super) fn receive(&self, event: notify::Result<notify::Event>) {
-        let mut dirt = self.dirt.lock();
-        match event {
-            Ok(event) if !event.need_rescan() && dirt.touched.len() < MAX_PATHS => {
+    pub fn receive(&self, event: notify::Result<notify::Event>) {
+        self.add(|pending| match event {
+            Ok(event) if !event.need_rescan() && pending.touched.len() < MAX_PATHS => {
                 if !matches!(event.kind, EventKind::Modify(ModifyKind::Data(_) | ModifyKind::Metadata(_))) {
-                    dirt.replaced.extend(event.paths.iter().cloned());
+                    pending.replaced.extend(event.paths.iter().cloned());
                 }
-                dirt.touched.extend(event.paths);
+                pending.touched.extend(event.paths);
             }
-            _ => dirt.overflowed = true,
-        }
-        drop(dirt);
-        self.arrived.notify_one();
+            _ => pending.overflowed = true,
+        });
     }
 }

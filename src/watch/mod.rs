@@ -1,11 +1,15 @@
-//! Turns file system events into a set of dirty paths. The only user of `notify`.
+//! A thread that watches the paths it is given and reports what must be read again.
+//!
+//! It gets a [`WatchPlan`] and sends [`WatchReport`]s, and it knows nothing of sessions or catalogs.
+//! This is the only user of `notify`.
 
-mod cover;
+mod ancestors;
+mod debouncer;
 mod inbox;
-mod storm;
-mod watcher;
+mod os_watches;
+mod plan;
+mod thread;
+mod watches;
 
-pub use self::cover::Cover;
-pub use self::inbox::{Dirt, Inbox};
-pub use self::storm::Storm;
-pub use self::watcher::Watcher;
+pub use self::plan::{Changes, WatchPlan, WatchReport};
+pub use self::thread::{POLL_INTERVAL, WatchHandle};

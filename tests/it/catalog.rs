@@ -81,8 +81,8 @@ fn each_kind_of_source_has_its_form_of_id() {
 fn a_root_has_nine_skill_folders_and_the_first_wins_a_name() {
     let world = World::new();
     let tools = ["dsh", "agents", "claude", "qwen", "codex", "gemini", "github", "cursor", "opencode"];
-    let paths = tools
-        .map(|tool| world.write(&format!("b/.{tool}/skills/pdf/SKILL.md"), skill_file("pdf", "Reads PDFs")));
+    let paths =
+        tools.map(|tool| world.write(&format!("b/.{tool}/skills/pdf/SKILL.md"), skill_file("pdf", tool)));
     let mut server = world.serve();
     server.add_root(&world.path("b"));
 
@@ -100,9 +100,9 @@ fn a_name_goes_to_the_project_then_the_home_folder_then_the_directories() {
     world.set_settings("user", json!({"directories": ["~/more"]}));
     let paths = [
         world.write("app/.opencode/skills/a/SKILL.md", skill_file("pdf", "Reads PDFs")),
-        world.write("app/.opencode/skills/b/SKILL.md", skill_file("pdf", "Reads PDFs")),
-        world.write("home/.dsh/skills/pdf/SKILL.md", skill_file("pdf", "Reads PDFs")),
-        world.write("home/more/pdf/SKILL.md", skill_file("pdf", "Reads PDFs")),
+        world.write("app/.opencode/skills/b/SKILL.md", skill_file("pdf", "Second")),
+        world.write("home/.dsh/skills/pdf/SKILL.md", skill_file("pdf", "Third")),
+        world.write("home/more/pdf/SKILL.md", skill_file("pdf", "Fourth")),
     ];
     let all = world.serve().call("catalog/list", json!({"all": true}));
     assert_eq!(pluck(&all["skills"], "path"), json!(paths));

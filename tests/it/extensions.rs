@@ -30,7 +30,7 @@ fn an_extension_is_registered_in_place_and_active_in_every_workspace() {
     let session = server.open_session(&world.folder("web"));
     assert_eq!(server.references_in(&session), ["/suite:pdf"]);
     assert_eq!(server.offers("/suite:"), ["/suite:pdf"]);
-    assert_eq!(server.outcome("pdf"), "not_found");
+    assert_eq!(server.outcome("/pdf"), "not_found");
 }
 
 #[test]

@@ -54,12 +54,33 @@ fn a_skill_loads_by_its_id_or_by_its_reference_with_or_without_the_slash() {
     let mut server = world.serve();
     server.add_root(&world.path("b"));
     let id = server.row("/b:deploy")["id"].take();
-    for skill in [id.as_str().unwrap(), "/b:deploy", "b:deploy", "B:Deploy"] {
+    for skill in [id.as_str().unwrap(), "/b:deploy", "b:deploy", "B:Deploy", "deploy"] {
         assert_eq!(server.load(skill, "model").unwrap()["id"], id);
     }
-    let error = server.error("invocation/load", json!({"skill": "deploy", "caller": "model"}));
+    let error = server.error("invocation/load", json!({"skill": "/deploy", "caller": "model"}));
     assert_eq!(error["code"], -32803);
     assert_eq!([&error["data"]["code"], &error["data"]["reason"]], ["skill_unavailable", "not_found"]);
+}
+
+#[test]
+fn a_name_that_two_skills_have_loads_neither_and_suggests_both() {
+    let world = World::new();
+    let mut server = world.serve();
+    for root in ["a", "b"] {
+        world.skill(root, "deploy");
+        server.add_root(&world.path(root));
+    }
+    let error = server.error("invocation/load", json!({"skill": "deploy", "caller": "model"}));
+    assert_eq!(error["message"], "deploy: this skill is not available; did you mean /a:deploy or /b:deploy?");
+}
+
+#[test]
+fn a_folders_name_and_a_name_that_lacks_one_wide_character_are_suggested() {
+    let world = World::new();
+    world.write("app/.agents/skills/alpha/SKILL.md", "---\nname: beta\ndescription: d\n---\n");
+    world.skill("app", "处理表格");
+    let resolved = world.serve().resolve("/alpha /处理表");
+    assert_eq!(pluck(&resolved["references"], "suggestions"), json!([["/beta"], ["/处理表格"]]));
 }
 
 #[test]

@@ -26,7 +26,7 @@ fn the_nine_skill_folders_take_precedence_in_order_and_the_project_before_the_us
     let places =
         ["app", "home"].map(|place| tools.map(|tool| format!("{place}/.{tool}/skills/pdf/SKILL.md")));
     for file in places.as_flattened().iter().rev() {
-        let path = world.write(file, skill_file("pdf", "d"));
+        let path = world.write(file, skill_file("pdf", file));
         assert_eq!(listed(&mut world.serve(), "/pdf")["path"], json!(path));
     }
     assert_eq!(problems(&world, &mut world.serve()).len(), 17, "each loser is reported");

@@ -281,7 +281,7 @@ line?: number, };
 /**
  * Stable on the wire. `docs/problems.md` explains each.
  */
-export type ProblemCode = "empty_file" | "no_header" | "unclosed_header" | "misplaced_header" | "doubled_delimiter" | "header_too_large" | "invalid_yaml" | "unquoted_value" | "description_cut" | "duplicate_key" | "misspelt_key" | "missing_name" | "invalid_name" | "name_mismatch" | "nonstandard_name" | "missing_description" | "long_description" | "invalid_field" | "invalid_policy" | "conflicting_policy" | "misplaced_policy" | "invalid_paths" | "not_text" | "file_too_large" | "not_a_file" | "unreadable" | "broken_link" | "link_loop" | "link_escapes" | "file_name_case" | "invalid_agent_policy" | "too_deep" | "too_many_folders" | "too_many_skills" | "unfetched_submodule" | "dead_link" | "missing_path" | "shadowed" | "id_taken" | "root_unavailable" | "extension_unavailable" | "namespace_taken" | "state_unreadable" | "agent_file_unreadable" | "settings_unreadable" | "unknown_setting" | "ignored_setting" | "invalid_entry";
+export type ProblemCode = "empty_file" | "no_header" | "unclosed_header" | "misplaced_header" | "doubled_delimiter" | "header_too_large" | "invalid_yaml" | "unquoted_value" | "description_cut" | "duplicate_key" | "misspelt_key" | "missing_name" | "invalid_name" | "name_mismatch" | "nonstandard_name" | "missing_description" | "long_description" | "invalid_field" | "invalid_policy" | "conflicting_policy" | "misplaced_policy" | "invalid_paths" | "not_text" | "file_too_large" | "not_a_file" | "unreadable" | "broken_link" | "link_loop" | "link_escapes" | "link_as_text" | "file_name_case" | "invalid_agent_policy" | "too_deep" | "too_many_folders" | "too_many_skills" | "unfetched_submodule" | "dead_link" | "missing_path" | "shadowed" | "id_taken" | "root_unavailable" | "extension_unavailable" | "namespace_taken" | "state_unreadable" | "agent_file_unreadable" | "settings_unreadable" | "unknown_setting" | "ignored_setting" | "invalid_entry";
 
 export type Prompt = { generation: number, text: string, digest: string, shortened: Array<string>, omitted: Array<string>, };
 
@@ -307,7 +307,11 @@ message: number, start: number, end: number, reference: string,
 /**
  * Present if the skill was loaded.
  */
-id?: string, reason?: Reason, suggestions?: Array<string>, };
+id?: string, reason?: Reason, 
+/**
+ * What to tell the person, if this is a refusal that they should hear about.
+ */
+detail?: string, suggestions?: Array<string>, };
 
 export type Resolution = { generation: number, references: Array<Reference>, skills: Array<Loaded>, receipt: string, };
 
@@ -394,7 +398,7 @@ changed: boolean,
 file?: string, };
 
 /**
- * A settings file, in the order in which scopes are named as a lock.
+ * A settings file. Where several block a skill, the first in this order is named.
  */
 export type Scope = "system" | "user" | "systemDefaults" | "workspace";
 

@@ -105,7 +105,7 @@ fn check_references<'a>(
 }
 
 fn check_reference(catalog: &Catalog, mention: &Mention<'_>, speller: &mut Speller) -> Option<Note> {
-    let lookup = symbol::look_up(catalog, mention);
+    let lookup = catalog.find_reference(mention.namespace, mention.name);
     let reason = lookup.usable_by(Caller::User).err()?;
     let weight = match reason {
         Reason::NotFound => return check_spelling(catalog, mention, speller),
@@ -123,7 +123,7 @@ fn check_reference(catalog: &Catalog, mention: &Mention<'_>, speller: &mut Spell
 
 /// Only in a known namespace: anything else may be a path, or another program's command.
 fn check_spelling(catalog: &Catalog, mention: &Mention<'_>, speller: &mut Speller) -> Option<Note> {
-    let label = catalog.namespace(mention.namespace)?.label()?;
+    let label = catalog.namespace(mention.namespace)?.label.as_deref()?;
     let near = speller.suggestions(label, mention.name);
     let question = near.first().map(|nearest| format!("; did you mean {nearest}?")).unwrap_or_default();
     let message = format!("{label} has no skill named {}{question}", mention.name);
@@ -142,15 +142,15 @@ fn check_links(text: &str, place: &Place, reading: &Reading) -> impl Iterator<It
 /// What the text alone cannot tell: that a namesake wins, or that something is wrong beside the file.
 fn check_standing(catalog: &Catalog, place: &Place, reading: &Reading) -> Vec<Note> {
     let Some(header) = &reading.header else { return Vec::new() };
-    let Some((namespace, row)) = symbol::rows_of_file(catalog, &name::key(&header.name), &place.real).next()
-    else {
+    let Some(skill) = symbol::skills_of_file(catalog, &name::key(&header.name), &place.real).next() else {
         return Vec::new();
     };
     let span = reading.name_span.clone().unwrap_or_default();
-    let shadowed = (row.skill.shadowed_by.as_ref())
-        .map(|_| (ProblemCode::Shadowed, catalog.describe(Lookup::Skill(namespace, row), Caller::User)));
+    let shadowed = skill
+        .shadowed_by()
+        .map(|_| (ProblemCode::Shadowed, catalog.describe(Lookup::Skill(skill), Caller::User)));
     let beside =
-        row.found.problems.iter().filter(|it| it.line.is_none()).map(|it| (it.code, it.message.clone()));
+        skill.file.problems.iter().filter(|it| it.line.is_none()).map(|it| (it.code, it.message.clone()));
     shadowed
         .into_iter()
         .chain(beside)

@@ -76,9 +76,11 @@ fn meaning<'a>(
 ) -> Option<&'a SkillFile> {
     let file = |lookup: Lookup<'a>| lookup.file().map(|(found, _)| found.as_ref());
     let lookup = catalog.find_reference(mention.namespace, mention.name);
-    let at_home = home.filter(|_| mention.namespace.is_none()).and_then(|root| file(root.find(mention.name)));
+    let at_home = home
+        .filter(|_| mention.namespace.is_none())
+        .and_then(|root| file(catalog.find_in(root, mention.name)));
     match (file(lookup), at_home) {
-        _ if lookup.skill().is_some_and(|skill| skill.reserved.is_some()) => None,
+        _ if lookup.skill().is_some_and(|skill| skill.status().is_reserved) => None,
         (Some(here), Some(there)) if here.real != there.real && !is_picked => None,
         (here, there) => here.or(there),
     }
@@ -97,9 +99,9 @@ fn separate_root<'a>(catalog: &'a Catalog, path: &Path) -> Option<&'a Namespace>
 
 /// Those that are there, whether or not their skills are on.
 fn roots(catalog: &Catalog) -> impl Iterator<Item = (&Namespace, &Root, &Path)> {
-    catalog.namespaces.iter().filter_map(|namespace| match namespace.owner() {
+    catalog.namespaces.iter().filter_map(|namespace| match &namespace.owner {
         Owner::Root(root) if root.state == Availability::Available => {
-            Some((namespace.as_ref(), root, Path::new(root.path.as_ref()?)))
+            Some((namespace, root, Path::new(root.path.as_ref()?)))
         }
         _ => None,
     })

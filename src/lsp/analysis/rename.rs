@@ -5,17 +5,18 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{references, role, symbol};
-use crate::catalog::{Catalog, Lookup, Namespace, Owner, Row};
+use crate::catalog::{Catalog, Lookup, Namespace, Owner, SkillView};
 use crate::discovery::{SkillFile, fallback_name};
 use crate::disk;
 use crate::lsp::document::Document;
 use crate::lsp::files::Files;
-use crate::model::decision::{Scope, spellings};
+use crate::model::decision::Scope;
+use crate::model::entries::SkillKey;
 use crate::model::error::{Error, ErrorCode, Result};
 use crate::model::name;
 use crate::model::root::Access;
 use crate::model::skill::{self, Caller};
-use crate::settings::{Settings, SettingsFile};
+use crate::settings::{Layer, Settings};
 
 /// Replacements in one document, in the order of its text.
 pub type Edits = Vec<(Range<usize>, String)>;
@@ -40,7 +41,7 @@ pub struct Renaming<'a> {
 impl<'a> Renaming<'a> {
     /// Makes the checks that do not depend on the new name.
     pub fn begin(catalog: &'a Catalog, lookup: Lookup<'a>) -> Result<Self> {
-        let Lookup::Skill(namespace, row) = lookup else {
+        let Lookup::Skill(skill) = lookup else {
             return Err(refusal(format!(
                 "it cannot be renamed now: {}",
                 catalog.describe(lookup, Caller::User)
@@ -50,10 +51,10 @@ impl<'a> Renaming<'a> {
             let message = "renaming needs a trusted workspace; open a folder and trust it";
             return Err(ErrorCode::UntrustedWorkspace.because(message));
         }
-        let found = row.found.as_ref();
-        for (namespace, row) in symbol::rows_of_file(catalog, &found.key, &found.real) {
-            check_owner(namespace, row)?;
-            check_restrictions(&catalog.inputs.settings, &row.skill.reference)?;
+        let found = skill.file.as_ref();
+        for skill in symbol::skills_of_file(catalog, &found.key, &found.real) {
+            check_owner(skill)?;
+            check_restrictions(&catalog.inputs.settings, skill.own_name().inputs.key)?;
         }
         let mut places = [&found.real].into_iter().chain(&found.real_folder);
         if let Some(root) = places.find_map(|place| read_only_root(catalog, place)) {
@@ -61,7 +62,7 @@ impl<'a> Renaming<'a> {
                 "the skill lies in the root {root}, which is read-only; change its access first"
             )));
         }
-        Ok(Self { catalog, namespace, found, name: &row.skill.name })
+        Ok(Self { catalog, namespace: skill.namespace, found, name: &skill.header.name })
     }
 
     /// `typed` is the new name, alone or as a whole reference. Not every editor `can_move` files.
@@ -103,7 +104,7 @@ impl<'a> Renaming<'a> {
     fn new_name<'t>(&self, typed: &'t str) -> Result<&'t str> {
         let invalid = |cause: String| Err(ErrorCode::InvalidParams.because(format!("newName: {cause}")));
         match skill::split_reference(typed) {
-            (Some(label), _) if self.namespace.label().map(name::key) != Some(name::key(label)) => {
+            (Some(label), _) if self.namespace.label_key.as_deref() != Some(&name::key(label)) => {
                 invalid(format!("a rename cannot move the skill to {label}; give only the name"))
             }
             (_, name) if name::is_valid(name) => Ok(name),
@@ -112,15 +113,18 @@ impl<'a> Renaming<'a> {
     }
 
     fn check_free(&self, name: &str) -> Result<()> {
-        for (namespace, _) in symbol::rows_of_file(self.catalog, &self.found.key, &self.found.real) {
-            let holder = namespace.find(name).file().filter(|_| name::key(name) != self.found.key);
+        for SkillView { namespace, .. } in
+            symbol::skills_of_file(self.catalog, &self.found.key, &self.found.real)
+        {
+            let holder =
+                self.catalog.find_in(namespace, name).file().filter(|_| name::key(name) != self.found.key);
             if let Some((holder, _)) = holder {
                 return Err(refusal(format!(
                     "{} already has that name; choose another",
                     holder.path.display()
                 )));
             }
-            if namespace.label().is_none()
+            if namespace.label.is_none()
                 && self.catalog.inputs.options.reserved_names.contains(&*name::key(name))
             {
                 return Err(refusal(format!(
@@ -198,25 +202,25 @@ fn refusal(message: String) -> Error {
     ErrorCode::RenameRefused.because(message)
 }
 
-fn check_owner(namespace: &Namespace, row: &Row) -> Result<()> {
-    match namespace.owner() {
+fn check_owner(skill: SkillView<'_>) -> Result<()> {
+    match &skill.namespace.owner {
         Owner::Workspace => Ok(()),
         Owner::Extension(input) => Err(refusal(format!(
             "{} belongs to the extension {}, whose switches know it by name; only its author can rename it",
-            row.skill.reference, input.extension.name
+            skill.reference(),
+            input.extension.name
         ))),
         // The root is a workspace too, where the skill has a bare name and other settings apply.
         Owner::Root(_) => {
-            let path = Path::new(namespace.owner().place()).join(disk::WORKSPACE_SETTINGS);
-            let layers = vec![SettingsFile::open(Scope::Workspace, path).layer().clone()];
-            check_restrictions(&Settings { layers }, &skill::reference(None, &row.skill.name))
+            let path = skill.source.source.boundary.join(disk::WORKSPACE_SETTINGS);
+            let layers = vec![Layer::read(&disk::ConfigFiles::default().reader(), Scope::Workspace, &path)];
+            check_restrictions(&Settings { layers }, SkillKey { namespace: None, name: &skill.file.key })
         }
     }
 }
 
-fn check_restrictions(settings: &Settings, reference: &str) -> Result<()> {
-    let key = name::key(reference);
-    match settings.restriction(|entry| spellings(&key).contains(&entry)) {
+fn check_restrictions(settings: &Settings, skill: SkillKey<'_>) -> Result<()> {
+    match settings.restriction(|entry| entry.matches(skill)) {
         Some(it) => Err(refusal(format!("a new name could lift a restriction: {it}; change that first"))),
         None => Ok(()),
     }
@@ -226,5 +230,6 @@ fn read_only_root<'a>(catalog: &'a Catalog, path: &Path) -> Option<&'a str> {
     references::root_around(catalog, path)
         .filter(|(_, root)| root.access == Some(Access::ReadOnly))?
         .0
-        .label()
+        .label
+        .as_deref()
 }

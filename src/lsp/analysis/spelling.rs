@@ -32,7 +32,9 @@ impl Speller {
             return Vec::new();
         };
         let search = |typed: &String| {
-            self.earlier.remove(typed).unwrap_or_else(|| catalog.suggestions(Some(label), name))
+            self.earlier
+                .remove(typed)
+                .unwrap_or_else(|| catalog.suggestions(Some(label), name, skill::Caller::User))
         };
         self.current.entry(skill::reference(Some(label), name)).or_insert_with_key(search).clone()
     }

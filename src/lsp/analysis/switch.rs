@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::catalog::{Catalog, Lookup, Namespace, Owner, Row};
-use crate::model::decision::{Decision, Scope, spellings};
-use crate::model::name;
+use crate::catalog::{Catalog, Lookup, Namespace, Owner, RuledName, SkillView};
+use crate::model::decision::Scope;
+use crate::model::rules::{List, Origin};
 use crate::model::skill::Reason;
 use crate::protocol::{
     ExtensionSetActivation, ExtensionSetState, Method, RootUpdate, SettingsSetAdditionalRoots,
@@ -39,20 +39,18 @@ impl Switch {
 pub fn switch_on(catalog: &Catalog, lookup: Lookup<'_>) -> Option<Switch> {
     match lookup {
         _ if !catalog.inputs.options.trusted => None,
-        Lookup::Skill(namespace, row) if row.skill.shadowed_by.is_none() => {
-            for_skill(catalog, namespace, row)
-        }
+        Lookup::Skill(skill) if skill.shadowed_by().is_none() => for_skill(skill),
         Lookup::Closed(namespace, reason) => for_root(catalog, namespace, reason),
         Lookup::Skill(..) | Lookup::Broken(..) | Lookup::NotFound(_) => None,
     }
 }
 
 fn for_root(catalog: &Catalog, namespace: &Namespace, reason: Reason) -> Option<Switch> {
-    let Owner::Root(root) = namespace.owner() else { return None };
+    let Owner::Root(root) = &namespace.owner else { return None };
     let mut against = catalog.inputs.settings.layers.iter().filter(|layer| layer.switches_roots_off());
     match reason {
         Reason::RootOff => Some(Switch::new::<RootUpdate>(
-            &format!("the root {}", namespace.label()?),
+            &format!("the root {}", namespace.label.as_ref()?),
             json!({"root": root.id, "skillsEnabled": true}),
         )),
         Reason::RootsOff if against.all(|layer| layer.scope == Scope::User) => {
@@ -65,41 +63,39 @@ fn for_root(catalog: &Catalog, namespace: &Namespace, reason: Reason) -> Option<
     }
 }
 
-fn for_skill(catalog: &Catalog, namespace: &Namespace, row: &Row) -> Option<Switch> {
-    let skill = &row.skill;
-    match (namespace.decision(row), namespace.owner()) {
-        (Decision::InactiveExtension, Owner::Extension(input)) => {
-            Some(Switch::new::<ExtensionSetActivation>(
-                &format!("the extension {}", input.extension.name),
-                json!({"extension": input.extension.id, "state": "enabled", "scope": "workspace"}),
-            ))
-        }
-        (Decision::Overridden(false) | Decision::Declared(false), Owner::Extension(input)) => {
-            let update = json!({"skills": [{"name": skill.name, "state": "enabled"}]});
+fn for_skill(skill: SkillView<'_>) -> Option<Switch> {
+    let (name, decision) = skill.decision();
+    decision.disabled_reason()?;
+    match (decision.origin()?, &name.namespace.owner) {
+        (Origin::InactiveExtension, Owner::Extension(input)) => Some(Switch::new::<ExtensionSetActivation>(
+            &format!("the extension {}", input.extension.name),
+            json!({"extension": input.extension.id, "state": "enabled", "scope": "workspace"}),
+        )),
+        (Origin::Override | Origin::Manifest, Owner::Extension(input)) => {
+            let update = json!({"skills": [{"name": name.inputs.key.name, "state": "enabled"}]});
             Some(Switch::new::<ExtensionSetState>(
-                &skill.reference,
+                &name.reference(),
                 json!({"extension": input.extension.id, "update": update}),
             ))
         }
-        (decision @ (Decision::Disabled(_) | Decision::DefaultDisabled(_)), _)
+        (Origin::Settings(_, List::Disabled | List::DefaultDisabled), _)
             if decision.locked_scope().is_none() =>
         {
-            by_settings(catalog, &skill.reference)
+            by_settings(skill.catalog, name)
         }
         _ => None,
     }
 }
 
 /// Enables the exact reference. Wider entries in the workspace's `disabled` would beat that, so they go.
-fn by_settings(catalog: &Catalog, reference: &str) -> Option<Switch> {
+fn by_settings(catalog: &Catalog, name: RuledName<'_>) -> Option<Switch> {
     let disabled = &catalog.inputs.settings.layer(Scope::Workspace)?.lists.as_ref()?.disabled;
-    let key = name::key(reference);
-    let [_, wider @ ..] = spellings(&key);
-    let mut lifted: Vec<_> = wider.into_iter().filter(|entry| disabled.contains(*entry)).collect();
-    lifted.dedup();
+    let reference = name.reference();
+    let matching = disabled.matching(name.inputs.key).map(|entry| &entry.text);
+    let lifted: Vec<_> = matching.filter(|entry| **entry != reference).collect();
     let what = match lifted.last() {
         Some(entry) if !entry.contains(':') => format!("every skill named {entry}"),
-        _ => reference.to_owned(),
+        _ => reference.clone(),
     };
     let resets = lifted.iter().map(|entry| json!({"name": entry, "state": "default"}));
     let skills: Vec<_> = resets.chain([json!({"name": reference, "state": "enabled"})]).collect();

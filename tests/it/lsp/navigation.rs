@@ -154,7 +154,7 @@ fn symbols_come_from_every_folder_once_and_say_what_is_off() {
     let folders = [APP, ROOT].map(|folder| json!({"uri": raw_uri(&world, folder)}));
     let mut editor = Editor::start(&world, json!({"workspaceFolders": folders}));
     let all = editor.server.call("workspace/symbol", json!({"query": ""}));
-    assert_eq!(column(&all, "name"), ["/mine", "/deploy", "/review", "/rollback"]);
+    assert_eq!(column(&all, "name"), ["/mine", "/review", "/deploy", "/rollback"]);
     let found = editor.server.call("workspace/symbol", json!({"query": "RLB"}));
     assert_eq!(column(&found, "containerName"), ["project (off)"]);
     assert_eq!(editor.located(&found[0]["location"]).0, skill_file(ROOT, "rollback"));

@@ -93,15 +93,16 @@ fn a_load_names_the_files_that_can_then_be_read() {
 fn a_file_that_cannot_be_given_is_refused_with_the_cause() {
     let world = World::new();
     world.skill("app", "pdf");
-    let other = world.skill("app", "other");
+    let other = world.skill_with("app", "other", "disable-model-invocation: true");
     world.write("app/.agents/skills/pdf/.env", "secret");
     world.write("app/.agents/skills/pdf/data/font.bin", b"\0\xff");
     world.write("app/.agents/skills/pdf/large.txt", "a".repeat((1 << 20) + 1));
     let mut agent = Agent::start(&world);
     for (path, cause) in [
-        ("../other/SKILL.md", "inside the skill's folder"),
-        ("data/../../other/SKILL.md", "inside the skill's folder"),
-        (other.to_str().unwrap(), "inside the skill's folder"),
+        ("../other/SKILL.md", "not available"),
+        ("data/../../other/SKILL.md", "not available"),
+        (other.to_str().unwrap(), "not available"),
+        ("../../../README.md", "leads outside"),
         (".env", "dot-files"),
         ("data/font.bin", "not UTF-8 text"),
         ("large.txt", "1 MiB"),
@@ -110,6 +111,33 @@ fn a_file_that_cannot_be_given_is_refused_with_the_cause() {
         let refusal = read(&mut agent, path).unwrap_err();
         assert!(refusal.contains(cause), "{refusal}");
     }
+}
+
+#[test]
+fn a_file_may_be_named_by_its_absolute_path_or_lie_in_a_sibling_that_is_on() {
+    let world = World::new();
+    world.skill("app", "pdf");
+    world.skill("app", "other");
+    let own = world.write("app/.agents/skills/pdf/notes.md", "notes");
+    world.write("app/.agents/skills/other/guide.md", "guide");
+    let mut agent = Agent::start(&world);
+    assert_eq!(read(&mut agent, own.to_str().unwrap()).unwrap(), "notes");
+    assert_eq!(read(&mut agent, "../other/guide.md").unwrap(), "guide");
+    run(&world, &["disable", "other"]);
+    assert!(read(&mut agent, "../other/guide.md").unwrap_err().contains("not available"));
+}
+
+#[test]
+fn a_file_may_lie_elsewhere_in_the_same_extension_unless_it_is_hidden() {
+    let world = World::new();
+    world.extension("kit", &["pdf"], json!({}));
+    world.write("kit/shared/guide.md", "guide");
+    world.write("kit/.env", "secret");
+    run(&world, &["extension", "add", "../kit"]);
+    let mut agent = Agent::start(&world);
+    let mut read = |path: &str| agent.tool("read_skill_file", json!({"skill": "pdf", "path": path}));
+    assert!(read("../../shared/guide.md").unwrap().contains("guide"));
+    assert!(read(&world.shown("kit/.env")).unwrap_err().contains("dot-files"));
 }
 
 #[cfg(unix)]
@@ -141,7 +169,7 @@ fn a_switch_in_another_process_or_an_edit_binds_the_very_next_read() {
     world.write("app/.agents/skills/pdf/notes.md", "notes");
     let mut agent = Agent::start(&world);
     run(&world, &["disable", "pdf"]);
-    assert!(read(&mut agent, "notes.md").unwrap_err().contains("skills.disabled"));
+    assert!(read(&mut agent, "notes.md").unwrap_err().ends_with("not available"));
     run(&world, &["enable", "pdf"]);
     assert_eq!(read(&mut agent, "notes.md").unwrap(), "notes");
     world.skill_with("app", "pdf", "disable-model-invocation: true");

@@ -7,22 +7,23 @@ use std::sync::Arc;
 
 use notify::{Config, ErrorKind, EventKindMask, PathOp, RecommendedWatcher, Watcher as _};
 
-use super::{Dirt, Inbox};
+use super::inbox::{Inbox, PendingEvents};
 use crate::disk::fault;
 
 /// macOS and Windows watch a whole tree for the price of one folder, and macOS caps the folders.
 const WATCHES_TREES: bool = cfg!(any(target_os = "macos", windows));
 
-pub struct Watcher {
+/// The folders that the operating system watches for this process.
+pub struct OsWatches {
     backend: RecommendedWatcher,
     watched: BTreeSet<Arc<Path>>,
-    /// Wanted, but gone or closed to us when their turn came.
+    /// The folders that are wanted, but were gone or unreadable when their turn came.
     missed: BTreeSet<Arc<Path>>,
     has_forgotten: bool,
 }
 
-impl Watcher {
-    /// The error says why events are not to be had.
+impl OsWatches {
+    /// The error says why the system gives no events.
     pub fn new(inbox: Arc<Inbox>) -> Result<Self, String> {
         // Without the mask, skillcar's own reads would raise events.
         let config = Config::default().with_event_kinds(EventKindMask::CORE).with_follow_symlinks(false);
@@ -45,8 +46,8 @@ impl Watcher {
     }
 
     /// Drops the watches at and below each replaced path: a watch follows its folder, not its path.
-    pub fn note(&mut self, dirt: &Dirt) {
-        for replaced in &dirt.replaced {
+    pub fn note(&mut self, events: &PendingEvents) {
+        for replaced in &events.replaced {
             let gone: Vec<_> = at_or_below(&self.watched, replaced).cloned().collect();
             for folder in gone {
                 self.watched.remove(&folder);
@@ -56,7 +57,7 @@ impl Watcher {
             }
         }
         self.has_forgotten |=
-            dirt.touched.iter().any(|path| at_or_below(&self.missed, path).next().is_some());
+            events.touched.iter().any(|path| at_or_below(&self.missed, path).next().is_some());
     }
 
     /// Watches exactly the entries of `parents` and of `folders`, and returns those that are new.

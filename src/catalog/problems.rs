@@ -1,0 +1,66 @@
+//! What is wrong with a catalog's settings, sources and files.
+
+use std::path::Path;
+
+use super::{Catalog, Namespace, Owner};
+use crate::model::problem::{Problem, ProblemCode};
+
+impl Catalog {
+    /// Every problem, by path and line.
+    pub fn problems(&self) -> Vec<Problem> {
+        self.problems_with(self.namespaces.iter())
+    }
+
+    /// Whether [`Self::problems`] differs from that of `earlier`. It reads only the namespaces that changed.
+    pub fn has_other_problems_than(&self, earlier: &Self) -> bool {
+        let changed = |catalog: &Self, other: &Self| {
+            let is_same = |it: &Namespace| other.counterpart(it).is_some_and(|old| it.has_files_of(old));
+            catalog.problems_with(catalog.namespaces.iter().filter(|namespace| !is_same(namespace)))
+        };
+        changed(self, earlier) != changed(earlier, self)
+    }
+
+    /// The problems of the configuration, and those of the files in `namespaces`.
+    fn problems_with<'a>(&'a self, namespaces: impl Iterator<Item = &'a Namespace>) -> Vec<Problem> {
+        let mut problems: Vec<_> = self.inputs.state_problem.iter().cloned().collect();
+        problems.extend(self.inputs.settings.layers.iter().flat_map(|layer| layer.problems.clone()));
+        problems.extend(self.namespaces.iter().filter_map(owner_problem));
+        namespaces.for_each(|namespace| self.add_file_problems(namespace, &mut problems));
+        problems.sort_by(|a, b| (&a.path, a.line, a.code).cmp(&(&b.path, b.line, b.code)));
+        problems.dedup();
+        problems
+    }
+
+    fn add_file_problems(&self, namespace: &Namespace, problems: &mut Vec<Problem>) {
+        problems.extend(namespace.sources.iter().flat_map(|source| source.scan.problems.clone()));
+        for namesakes in self.files_from(namespace, "") {
+            namesakes.iter().for_each(|(_, file)| problems.extend_from_slice(&file.problems));
+            for skill in self.skills_among(namespace, namesakes) {
+                if let Some(winner) = skill.beaten_by {
+                    let message =
+                        format!("{} has the same name and wins; rename one of them", winner.path.display());
+                    problems.push(Problem::warning(ProblemCode::Shadowed, &skill.file.path, message));
+                }
+                if !namespace.taken_ids.is_empty() && skill.id() == skill.reference() {
+                    let message =
+                        format!("a skill is named after this one's id, so its id is {}", skill.id());
+                    problems.push(Problem::warning(ProblemCode::IdTaken, &skill.file.path, message));
+                }
+            }
+        }
+    }
+}
+
+fn owner_problem(namespace: &Namespace) -> Option<Problem> {
+    let folder = namespace.owner.folder().unwrap_or(Path::new(""));
+    match &namespace.owner {
+        Owner::Workspace => None,
+        Owner::Root(root) => {
+            Some(Problem::warning(ProblemCode::RootUnavailable, folder, root.detail.as_ref()?))
+        }
+        Owner::Extension(input) => match &input.extension.detail {
+            Some(detail) => Some(Problem::error(ProblemCode::ExtensionUnavailable, folder, detail)),
+            None => Some(Problem::warning(ProblemCode::NamespaceTaken, folder, namespace.describe_clash()?)),
+        },
+    }
+}

@@ -1,0 +1,8 @@
+//! What a caller is given of a skill: its text with the arguments filled in, and the files beside it.
+
+mod access;
+mod render;
+mod resources;
+
+pub use self::render::render;
+pub use self::resources::{Resources, read_resource};

@@ -1,0 +1,204 @@
+//! Works out, from the state file and the disk, which sources a session has right now.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::catalog::{ExtensionInput, Inputs, ProjectInput, RootInput, SessionOptions};
+use crate::discovery::{Source, SymlinkPolicy};
+use crate::disk::{self, AppDirs, Job, Watchdog};
+use crate::model::extension::Extension;
+use crate::model::problem::Problem;
+use crate::model::root::{Availability, Root};
+use crate::settings::Settings;
+use crate::store::{Manifest, RootRow, State, StoredExtension, StoredRoot};
+
+/// What is needed to find one session's sources.
+pub(super) struct SourceFinder<'a> {
+    pub dirs: &'a AppDirs,
+    pub watchdog: &'a Watchdog,
+    pub state: Result<&'a State, &'a Problem>,
+    pub options: &'a SessionOptions,
+}
+
+/// What the disk says of a root's or an extension's folder.
+struct FolderState {
+    availability: Availability,
+    /// Where the path leads, if anywhere.
+    real: Option<PathBuf>,
+    /// Why the folder is not available.
+    detail: Option<String>,
+    manifest: Option<Manifest>,
+    source: Option<Arc<Source>>,
+}
+
+impl SourceFinder<'_> {
+    pub fn inputs(&self, settings: Settings) -> Inputs {
+        let rows = self.state.map(|state| state.roots(&self.workspace())).unwrap_or_default();
+        let stored_extensions = self.state.map_or(&[][..], |state| &state.extensions);
+        let stored_roots = rows.iter().filter_map(|row| match row {
+            RootRow::Valid(root) => Some(root),
+            RootRow::Invalid(_) => None,
+        });
+        let jobs = stored_roots
+            .map(|root| root_job(root, &settings))
+            .chain(stored_extensions.iter().map(extension_job));
+        let mut answers = self.watchdog.run_all(jobs.collect(), 1).into_iter();
+        let mut unresponsive = Vec::new();
+        let mut next_folder = |path: &str| {
+            answers
+                .next()
+                .flatten()
+                .unwrap_or_else(|| FolderState::unresponsive(unresponsive.push_mut(PathBuf::from(path))))
+        };
+
+        let roots: Vec<_> = (rows.into_iter())
+            .map(|row| match row {
+                RootRow::Valid(stored) => root_input(&stored, next_folder(&stored.path)),
+                RootRow::Invalid(root) => RootInput { root, real: None, source: None },
+            })
+            .collect();
+        let extensions = (stored_extensions.iter())
+            .map(|stored| Arc::new(self.extension_input(stored, next_folder(&stored.path))))
+            .collect();
+        Inputs {
+            options: self.options.clone(),
+            state_problem: self.state.err().cloned(),
+            projects: self.projects(&roots, &settings),
+            user: Arc::new(self.user(&settings)),
+            roots,
+            extensions,
+            unresponsive,
+            settings,
+        }
+    }
+
+    /// One extension as it is on disk now.
+    pub fn extension(&self, stored: &StoredExtension) -> ExtensionInput {
+        let answer = self.watchdog.run_all(vec![extension_job(stored)], 1).pop().flatten();
+        self.extension_input(
+            stored,
+            answer.unwrap_or_else(|| FolderState::unresponsive(Path::new(&stored.path))),
+        )
+    }
+
+    fn workspace(&self) -> String {
+        self.options.origin.display().to_string()
+    }
+
+    fn user(&self, settings: &Settings) -> Source {
+        let mut folders = settings.skill_folders(&self.dirs.home);
+        folders.extend(settings.directories().iter().map(|folder| self.dirs.expand(folder)));
+        Source::new(&self.dirs.home, SymlinkPolicy::Anywhere, folders)
+    }
+
+    /// The folders from the cwd up to the origin. What lies inside a root is left out whatever the
+    /// root's state, or `cd` would undo its switch.
+    fn projects(&self, roots: &[RootInput], settings: &Settings) -> Vec<ProjectInput> {
+        let (origin, cwd) = (&*self.options.origin, &*self.options.cwd);
+        let nearest = if cwd.starts_with(origin) && self.state.is_ok() { cwd } else { origin };
+        let root_paths =
+            roots.iter().flat_map(|it| it.root.path.iter().map(PathBuf::from).chain(it.real.clone()));
+        let inner_roots: Vec<_> =
+            root_paths.filter(|path| path.starts_with(origin) && path != origin).collect();
+        let between = nearest.ancestors().take_while(|folder| folder.starts_with(origin));
+        let outside_roots = between.filter(|folder| !inner_roots.iter().any(|root| folder.starts_with(root)));
+        let project = |folder: &Path| ProjectInput {
+            folder: folder.to_owned(),
+            source: Arc::new(self.project(folder, settings)),
+            // The origin's own folders give the same skills at any cwd.
+            withheld: if folder == origin { Vec::new() } else { inner_roots.clone() },
+        };
+        outside_roots.map(project).collect()
+    }
+
+    fn project(&self, folder: &Path, settings: &Settings) -> Source {
+        let symlinks = if self.options.trusted { SymlinkPolicy::SkillFiles } else { SymlinkPolicy::Confined };
+        // The home folder's skills are the user's, with their freer links.
+        let folders = if folder == self.dirs.home { Vec::new() } else { settings.skill_folders(folder) };
+        Source::new(&self.options.origin, symlinks, folders)
+    }
+
+    fn extension_input(&self, stored: &StoredExtension, folder: FolderState) -> ExtensionInput {
+        let choices = self.state.ok().and_then(|state| state.choices(&self.workspace(), &stored.id));
+        let workspace_activation = choices.and_then(|choices| choices.activation);
+        let is_enabled = workspace_activation.unwrap_or(stored.default_activation).is_enabled();
+        ExtensionInput {
+            extension: Extension {
+                id: stored.id.clone(),
+                name: stored.name.clone(),
+                version: folder.manifest.as_ref().and_then(|manifest| manifest.version.clone()),
+                path: stored.path.clone(),
+                state: folder.availability,
+                detail: folder.detail,
+                artifact_generation: stored.artifact_generation,
+                default_activation: stored.default_activation,
+                workspace_activation,
+                active: folder.manifest.is_some() && is_enabled,
+            },
+            manifest_path: Path::new(&stored.path).join(&stored.manifest),
+            declared: folder.manifest.map(|manifest| manifest.skill_states).unwrap_or_default(),
+            overrides: choices.map(|choices| choices.skills.clone()).unwrap_or_default(),
+            source: folder.source,
+        }
+    }
+}
+
+fn root_input(stored: &StoredRoot, folder: FolderState) -> RootInput {
+    let root = Root { detail: folder.detail, ..stored.describe(folder.availability) };
+    RootInput { root, real: folder.real, source: folder.source }
+}
+
+fn root_job(stored: &StoredRoot, settings: &Settings) -> Job<FolderState> {
+    let path = PathBuf::from(&stored.path);
+    let is_on = stored.skills_enabled && settings.additional_roots();
+    let skill_folders = is_on.then(|| settings.skill_folders(&path));
+    Job::new(Path::new(&stored.path), move || {
+        let folder = FolderState::of(&path);
+        let skill_folders = skill_folders.filter(|_| folder.availability == Availability::Available);
+        let source =
+            skill_folders.map(|folders| Arc::new(Source::new(&path, SymlinkPolicy::Confined, folders)));
+        FolderState { source, ..folder }
+    })
+}
+
+fn extension_job(stored: &StoredExtension) -> Job<FolderState> {
+    let owned = stored.clone();
+    Job::new(Path::new(&stored.path), move || {
+        let path = Path::new(&owned.path);
+        let folder = FolderState::of(path);
+        if folder.availability != Availability::Available {
+            return folder;
+        }
+        match Manifest::read(path, &owned.manifest).and_then(|manifest| manifest.named(&owned.name)) {
+            Ok(manifest) => {
+                let source = Some(Arc::new(Source::of_extension(path, &manifest.skill_paths)));
+                FolderState { manifest: Some(manifest), source, ..folder }
+            }
+            Err(cause) => FolderState { availability: Availability::Invalid, detail: Some(cause), ..folder },
+        }
+    })
+}
+
+impl FolderState {
+    fn of(path: &Path) -> Self {
+        let (availability, shown) = (disk::availability(path), path.display());
+        let (real, detail) = match availability {
+            Availability::Missing => {
+                (None, Some(format!("there is no folder at {shown}; bring it back, or remove the entry")))
+            }
+            Availability::Redirected => (
+                disk::real_path(path).ok(),
+                Some(format!(
+                    "{shown} now leads somewhere else; bring the folder back, or register its real path"
+                )),
+            ),
+            Availability::Available | Availability::Invalid => (Some(path.to_owned()), None),
+        };
+        Self { availability, real, detail, manifest: None, source: None }
+    }
+
+    fn unresponsive(path: &Path) -> Self {
+        let detail = Some(disk::unresponsive(path));
+        Self { availability: Availability::Missing, real: None, detail, manifest: None, source: None }
+    }
+}
