@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::{fault, read_if_present, symlink_chain};
 use crate::model::error::{ErrorCode, Result};
@@ -17,8 +17,7 @@ pub enum Written {
 /// Durably replaces the file that `path` leads to, keeping its mode, its owner and the links to it.
 pub fn replace(path: &Path, before: Option<&[u8]>, after: &[u8]) -> Result<Written> {
     let target = symlink_chain(path).pop().unwrap_or_default();
-    // One fixed name, so that crashes leave one stray file at most.
-    let draft = target.with_added_extension("skillcar-tmp");
+    let draft = draft_of(&target);
     let written = swap(&target, &draft, before, after);
     if !matches!(written, Ok(Written::Replaced)) {
         let _ = fs::remove_file(&draft);
@@ -26,6 +25,12 @@ pub fn replace(path: &Path, before: Option<&[u8]>, after: &[u8]) -> Result<Writt
     written.map_err(|error| {
         ErrorCode::WriteFailed.because(format!("{} was left as it is: {error}", path.display()))
     })
+}
+
+/// Where the next content of `file` is written first. The name is fixed, so that crashes leave one stray
+/// file at most.
+pub fn draft_of(file: &Path) -> PathBuf {
+    file.with_added_extension("skillcar-tmp")
 }
 
 fn swap(target: &Path, draft: &Path, before: Option<&[u8]>, after: &[u8]) -> io::Result<Written> {

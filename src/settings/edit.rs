@@ -1,21 +1,15 @@
 //! Changes to the text of a settings file that leave everything else as it was written.
-//!
-//! Edits are spliced in at the positions of the syntax tree. The parser's own editing tree would delete
-//! the comments beside a removed entry.
+
+pub mod splice;
 
 use std::collections::{HashMap, HashSet};
 
 use jsonc_parser::ast::{Array, Object, Value};
-use jsonc_parser::common::{Range, Ranged};
-use jsonc_parser::tokens::Token;
-use jsonc_parser::{Scanner, ScannerOptions};
+use jsonc_parser::common::Ranged;
 use serde::{Deserialize, Serialize};
 
 use super::parse::{ADDITIONAL_ROOTS, DISABLED, ENABLED, SKILLS, SyntaxError, syntax_tree};
 use crate::model::name;
-
-const BLANKS: [char; 2] = [' ', '\t'];
-const BREAKS: [char; 2] = ['\r', '\n'];
 
 /// Which of one scope's `enabled` and `disabled` lists holds a name; `default` is neither.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -92,13 +86,13 @@ pub fn edit_list(text: &str, keys: &[&str], edit: &ListEdit) -> Result<String, S
     // Adding comes first, so that new entries copy the layout of those about to go.
     let text = match &list {
         _ if missing.is_empty() => text.to_owned(),
-        Some(list) => append(text, list.range, list.elements.last().map(Ranged::range), &missing),
+        Some(list) => splice::append(text, list.range, list.elements.last().map(Ranged::range), &missing),
         None => add_value(text, &path, &format!("[{}]", missing.join(", ")))?,
     };
     let Some(list) = find_list(&text, &path)? else { return Ok(text) };
     let goes = |element: &Value| element.as_string_lit().is_some_and(|entry| edit.removes(&entry.value));
     let elements: Vec<_> = list.elements.iter().map(|element| (element.range(), goes(element))).collect();
-    Ok(remove_items(&text, &elements))
+    Ok(splice::remove_items(&text, &elements))
 }
 
 /// `text` with a list, perhaps empty, where `keys` lead below `skills`.
@@ -115,7 +109,7 @@ pub fn remove_key(text: &str, parent: &str, key: &str) -> Result<String, SyntaxE
     let Some(object) = find(text, &[SKILLS, parent])? else { return Ok(text.to_owned()) };
     let properties = into_object(object)?.properties;
     let properties: Vec<_> = properties.iter().map(|it| (it.range(), it.name.as_str() == key)).collect();
-    Ok(remove_items(text, &properties))
+    Ok(splice::remove_items(text, &properties))
 }
 
 /// `text` with `skills.additionalRoots` set. Absent already means `true`.
@@ -158,141 +152,20 @@ fn json_string(text: &str) -> String {
 /// Adds the value at `path`, first making the objects on the way where they are missing.
 fn add_value(text: &str, path: &[&str], json: &str) -> Result<String, SyntaxError> {
     let Some((key, parents)) = path.split_last() else {
-        let newline = newline(text);
-        let gap = if text.is_empty() || text.ends_with(BREAKS) { "" } else { newline };
-        return Ok(format!("{text}{gap}{json}{newline}"));
+        return Ok(splice::add_root(text, json));
     };
     let (Some(root), Some(parent)) = (find(text, &[])?, find(text, parents)?) else {
         return add_value(&add_value(text, parents, "{}")?, path, json);
     };
-    let root = into_object(root)?;
-    let is_one_line = !root.properties.is_empty() && !root.text(text).contains(BREAKS);
-    Ok(add_property(text, &into_object(parent)?, key, json, is_one_line))
-}
-
-fn add_property(text: &str, object: &Object, key: &str, json: &str, is_one_line: bool) -> String {
-    let property = [format!("{}: {json}", json_string(key))];
-    let last = object.properties.last().map(Ranged::range);
-    if is_one_line || last.is_some() || object.text(text).contains(BREAKS) {
-        return append(text, object.range, last, &property);
-    }
-    // An empty object opens up: its closing brace moves to a line of its own.
-    let (before, after) = text.split_at(object.end() - 1);
-    let head = [before.trim_end_matches(BLANKS), newline(text), indent_at(text, object.start())].concat();
-    append(&format!("{head}{after}"), Range::new(object.start(), head.len() + 1), None, &property)
-}
-
-/// Adds `items` to an object or list, behind its `last` item and the comments that follow it.
-fn append(text: &str, container: Range, last: Option<Range>, items: &[String]) -> String {
-    let closer = container.end - 1;
-    let end = text[..closer].trim_end_matches(BLANKS).len();
-    let has_trailing_comma = last.is_some_and(|last| comma_after(text, last.end).is_some());
-    let trailing_comma = if has_trailing_comma { "," } else { "" };
-
-    let mut edited = text[..end].to_owned();
-    let addition = if edited.ends_with(BREAKS) {
-        let indent = match last.filter(|last| text[container.start..last.start].contains(BREAKS)) {
-            Some(last) => indent_at(text, last.start).to_owned(),
-            None => [indent_at(text, closer), indent_unit(text)].concat(),
-        };
-        let newline = newline(text);
-        format!("{indent}{}{trailing_comma}{newline}", items.join(&format!(",{newline}{indent}")))
-    } else {
-        let gap = if end == container.start + 1 { "" } else { " " };
-        format!("{gap}{}{trailing_comma}", items.join(", "))
-    };
-    if let Some(last) = last.filter(|_| !has_trailing_comma) {
-        edited.insert(last.end, ',');
-    }
-    edited + &addition + &text[end..]
-}
-
-/// Cuts items of one list or object, and their commas, in one pass that leaves the comments between
-/// them. Each item is its range and whether it goes.
-fn remove_items(text: &str, items: &[(Range, bool)]) -> String {
-    let has_trailing_comma = items.last().is_some_and(|(last, _)| comma_after(text, last.end).is_some());
-    let last_kept = items.iter().rposition(|(_, goes)| !goes);
-
-    let mut cutter = Cutter { text, kept: String::with_capacity(text.len()), position: 0 };
-    for (index, &(range, goes)) in items.iter().enumerate() {
-        let comma = comma_after(text, range.end);
-        if goes {
-            cutter.cut_with_space(range);
-            if let Some(comma) = comma {
-                cutter.cut_with_space(comma);
-            }
-        } else if let Some(comma) = comma.filter(|_| Some(index) == last_kept && !has_trailing_comma) {
-            cutter.cut(comma);
-        }
-    }
-    cutter.kept + &text[cutter.position..]
-}
-
-/// Copies `text` up to `position` into `kept`, but for the ranges that are cut, in order.
-struct Cutter<'a> {
-    text: &'a str,
-    kept: String,
-    position: usize,
-}
-
-impl Cutter<'_> {
-    fn cut(&mut self, range: Range) {
-        self.kept += &self.text[self.position..range.start];
-        self.position = range.end;
-    }
-
-    /// Also cuts the blanks on one side of `range`, or its line if nothing else is on it.
-    fn cut_with_space(&mut self, range: Range) {
-        self.cut(range);
-        let mut rest = self.text[range.end..].trim_start_matches(BLANKS);
-        if rest.starts_with(BREAKS) {
-            self.kept.truncate(self.kept.trim_end_matches(BLANKS).len());
-            if self.kept.ends_with(BREAKS) {
-                rest = rest.strip_prefix("\r\n").unwrap_or(&rest[1..]);
-            }
-        } else if rest.starts_with([']', '}']) && !self.kept.trim_end_matches(BLANKS).ends_with(BREAKS) {
-            self.kept.truncate(self.kept.trim_end_matches(BLANKS).len());
-            rest = &self.text[range.end..];
-        }
-        self.position = self.text.len() - rest.len();
-    }
-}
-
-/// The comma that follows the value ending at `offset`, perhaps behind comments.
-fn comma_after(text: &str, offset: usize) -> Option<Range> {
-    let mut scanner = Scanner::new(&text[offset..], &ScannerOptions::default());
-    loop {
-        match scanner.scan().ok()?? {
-            Token::CommentLine(_) | Token::CommentBlock(_) => {}
-            Token::Comma => {
-                return Some(Range::new(offset + scanner.token_start(), offset + scanner.token_end()));
-            }
-            _ => return None,
-        }
-    }
-}
-
-fn newline(text: &str) -> &'static str {
-    if text.split_once('\n').is_some_and(|(line, _)| line.ends_with('\r')) { "\r\n" } else { "\n" }
-}
-
-/// The indentation of the line that holds `offset`.
-fn indent_at(text: &str, offset: usize) -> &str {
-    leading_blanks(&text[text[..offset].rfind(BREAKS).map_or(0, |index| index + 1)..])
-}
-
-/// One level of indentation: that of the first indented key.
-fn indent_unit(text: &str) -> &str {
-    let keys = text.lines().filter(|line| line.trim_start_matches(BLANKS).starts_with('"'));
-    keys.map(leading_blanks).find(|indent| !indent.is_empty()).unwrap_or("  ")
-}
-
-fn leading_blanks(line: &str) -> &str {
-    &line[..line.len() - line.trim_start_matches(BLANKS).len()]
+    let is_one_line = splice::is_one_line(text, &into_object(root)?);
+    let property = format!("{}: {json}", json_string(key));
+    Ok(splice::add_properties(text, &into_object(parent)?, &[property], is_one_line))
 }
 
 #[cfg(test)]
 mod tests {
+    use jsonc_parser::tokens::Token;
+    use jsonc_parser::{Scanner, ScannerOptions};
     use proptest::collection::vec;
     use proptest::prelude::*;
     use proptest::sample::select;
@@ -449,7 +322,7 @@ mod tests {
             prop_assert_eq!(settings(&edited), expected);
             prop_assert_eq!(untouched(&edited), untouched(&text));
             prop_assert_eq!(&set_skills(&edited, &switches).unwrap(), &edited);
-            prop_assert!(!text.contains('\r') || !edited.replace("\r\n", "").contains(BREAKS));
+            prop_assert!(!text.contains('\r') || !edited.replace("\r\n", "").contains(['\r', '\n']));
         }
 
         #[test]

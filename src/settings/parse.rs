@@ -121,7 +121,7 @@ pub fn json_value(text: &str) -> Result<Option<serde_json::Value>, SyntaxError> 
 }
 
 /// The parser limits nesting itself, but accepts most of JSON5 unless told not to.
-pub(super) fn syntax_tree(text: &str) -> Result<Option<Value<'_>>, ParseError> {
+pub fn syntax_tree(text: &str) -> Result<Option<Value<'_>>, ParseError> {
     let options = ParseOptions {
         allow_comments: true,
         allow_trailing_commas: true,
