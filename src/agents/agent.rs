@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::context::{Context, Workspace};
 use super::environment::Environment;
 use super::setup::{Plugin, Setup};
+use crate::discovery::FileTraits;
 use crate::header::Header;
 use crate::model::agent::AgentId;
 
@@ -46,23 +47,18 @@ pub(super) struct Candidate<'a> {
     /// For a command, its path below the folder of commands.
     pub command_path: Option<&'a Path>,
     pub plugin: Option<&'a Plugin>,
-    pub declares_name: bool,
-    pub declares_description: bool,
-    /// Whether the header has `disable-model-invocation: true`.
-    pub header_hides: bool,
-    /// Whether `agents/openai.yaml` keeps it from the model.
-    pub policy_file_hides: bool,
+    pub traits: FileTraits,
 }
 
 impl<'a> Candidate<'a> {
     /// The header's name, if the header has both a name and a description.
     pub fn declared_name(&self) -> Option<Cow<'a, str>> {
-        self.described_name().filter(|_| self.declares_name)
+        self.described_name().filter(|_| self.traits.declares_name)
     }
 
     /// The header's name or else the folder's, if the header has a description.
     pub fn described_name(&self) -> Option<Cow<'a, str>> {
-        self.declares_description.then_some(self.header.name.as_str().into())
+        self.traits.declares_description.then_some(self.header.name.as_str().into())
     }
 
     /// A command's name, in which `git/push.md` is `git:push`.

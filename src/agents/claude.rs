@@ -31,8 +31,8 @@ pub(super) const AGENT: Agent = Agent {
     read,
     name_of,
     tells_model: |skill| match skill.plugin {
-        Some(_) => !skill.header_hides && skill.declares_description,
-        None => !skill.header_hides && (skill.header.paths.is_empty() || skill.command_path.is_some()),
+        Some(_) => !skill.traits.header_hides && skill.traits.declares_description,
+        None => !skill.traits.header_hides && (skill.header.paths.is_empty() || skill.command_path.is_some()),
     },
     keeps_namesakes: false,
 };

@@ -28,7 +28,7 @@ pub(super) const AGENT: Agent = Agent {
     config_dir: |environment| environment.folder_or(HOME, ".codex"),
     read,
     name_of: |skill| Some(skill.qualified(skill.described_name()?)),
-    tells_model: |skill| !skill.policy_file_hides,
+    tells_model: |skill| !skill.traits.policy_file_hides,
     keeps_namesakes: true,
 };
 
@@ -127,7 +127,11 @@ fn add_plugins(context: &mut Context<'_>, configs: &[SettingsFile<Config>]) {
             Some(file) => Some((false, file.as_path())),
             None => context.first_choice(configs, |it| Some(it.plugins.get(key)?.enabled.unwrap_or(true))),
         };
-        let install = Install { added_skills: Some(MIGRATED_COMMANDS), ..Install::new(key, folder) };
+        let install = Install {
+            added_skills: Some(MIGRATED_COMMANDS),
+            is_one_of_versions: true,
+            ..Install::new(key, folder)
+        };
         context.add_plugin(install.chosen(choice, false), ManifestRules::CODEX, LAYOUT);
     }
 }

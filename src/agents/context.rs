@@ -7,8 +7,9 @@ use serde::de::DeserializeOwned;
 
 use super::document::Document;
 use super::environment::{Environment, join};
-use super::setup::{Definition, Folder, Layout, Owner, Plugin, Setup};
+use super::setup::{Definition, Folder, Layout, Owner, Plugin, Setup, names_in};
 use super::switch::{Effect, Switch, SwitchScope, Target};
+use crate::discovery::Source;
 use crate::disk::{self, ConfigFormat, ConfigReader};
 use crate::model::agent::AgentId;
 use crate::model::problem::{Problem, ProblemCode};
@@ -46,6 +47,8 @@ pub(super) struct Install {
     pub decided_by: Option<PathBuf>,
     pub entry: Option<MarketplaceEntry>,
     pub added_skills: Option<&'static str>,
+    /// Whether the agent picked `folder` from the versions beside it.
+    pub is_one_of_versions: bool,
 }
 
 impl Install {
@@ -60,6 +63,7 @@ impl Install {
             decided_by: None,
             entry: None,
             added_skills: None,
+            is_one_of_versions: false,
         }
     }
 
@@ -221,7 +225,7 @@ impl<'a> Context<'a> {
                 return Vec::new();
             }
         };
-        self.setup.watched_folders.push(folder.to_owned());
+        self.setup.watched_folders.extend(disk::real_path(folder));
         let named = entries.flatten().filter_map(|it| Some((it.file_name().into_string().ok()?, it.path())));
         let mut folders: Vec<_> =
             named.filter(|(name, path)| !name.starts_with('.') && path.is_dir()).collect();
@@ -230,12 +234,17 @@ impl<'a> Context<'a> {
     }
 
     pub fn add_folder(&mut self, path: PathBuf, owner: Owner, layout: Layout) {
-        let is_known = self.setup.folders.iter().any(|it| it.path == path && it.owner == owner);
+        self.add(Folder { path, owner, layout, is_named: false });
+    }
+
+    fn add(&mut self, folder: Folder) {
+        let Folder { path, owner, .. } = &folder;
+        let is_known = self.setup.folders.iter().any(|it| it.path == *path && it.owner == *owner);
         // A project's settings are someone else's text, so they open nothing outside the project.
         let escapes =
             matches!(owner, Owner::Project | Owner::UntrustedProject) && !path.starts_with(self.origin);
         if !is_known && !escapes {
-            self.setup.folders.push(Folder { path, owner, layout });
+            self.setup.folders.push(folder);
         }
     }
 
@@ -259,19 +268,24 @@ impl<'a> Context<'a> {
         let path = self.environment.resolve(base, typed);
         let is_project =
             file.is_project || (path.starts_with(self.origin) && self.origin != self.environment.home);
-        self.add_folder(path, if is_project { Owner::Project } else { Owner::User }, layout);
+        let owner = if is_project { Owner::Project } else { Owner::User };
+        self.add(Folder { path, owner, layout, is_named: true });
     }
 
     /// Reads a plugin's manifest, and adds the plugin with its folders.
     pub fn add_plugin(&mut self, install: Install, rules: ManifestRules, layout: Layout) -> Arc<Plugin> {
-        let Install { key, name, folder, enabled, decided_by, entry, added_skills } = install;
+        let Install { key, name, folder, enabled, decided_by, entry, added_skills, is_one_of_versions } =
+            install;
+        let versions = folder.parent().filter(|_| is_one_of_versions).map(|it| (it.to_owned(), names_in(it)));
         self.watch(&folder);
         let folder = disk::real_path(&folder).unwrap_or(folder);
-        let definition = Definition { rules, recorded_name: name.clone(), entry, added_skills };
+        let definition = Definition { rules, recorded_name: name.clone(), entry, added_skills, versions };
         let manifest = definition.read(&folder);
         let name = manifest.as_ref().map_or(name, |manifest| manifest.name.clone());
+        let source = manifest.as_ref().ok().map(|it| Arc::new(Source::of_manifest(&folder, it)));
         let agent = self.setup.id;
-        let plugin = Arc::new(Plugin { agent, key, name, folder, enabled, decided_by, manifest, definition });
+        let plugin =
+            Arc::new(Plugin { agent, key, name, folder, enabled, decided_by, manifest, source, definition });
         match &plugin.manifest {
             Ok(manifest) => {
                 self.setup.watched_paths.extend_from_slice(&manifest.inputs);
@@ -281,6 +295,7 @@ impl<'a> Context<'a> {
                     path: join(&plugin.folder, path),
                     owner: Owner::Plugin(plugin.clone()),
                     layout,
+                    is_named: false,
                 }));
             }
             Err(_) => self.setup.watched_paths.extend(rules.files.iter().map(|it| plugin.folder.join(it))),

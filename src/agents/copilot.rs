@@ -27,7 +27,7 @@ pub(super) const AGENT: Agent = Agent {
     config_dir: |environment| environment.folder_or(HOME, ".copilot"),
     read,
     name_of: |skill| skill.command_name().or_else(|| skill.described_name()),
-    tells_model: |skill| !skill.header_hides,
+    tells_model: |skill| !skill.traits.header_hides,
     keeps_namesakes: false,
 };
 

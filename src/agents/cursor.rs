@@ -26,7 +26,7 @@ pub(super) const AGENT: Agent = Agent {
     config_dir: |environment| environment.home.join(".cursor"),
     read,
     name_of: |skill| skill.command_name().or_else(|| skill.described_name()),
-    tells_model: |skill| !skill.header_hides && skill.command_path.is_none(),
+    tells_model: |skill| !skill.traits.header_hides && skill.command_path.is_none(),
     keeps_namesakes: false,
 };
 
@@ -41,7 +41,8 @@ fn read(context: &mut Context<'_>) {
     for (publisher, plugins) in context.subfolders(&context.config("plugins/cache")) {
         for (name, versions) in context.subfolders(&plugins) {
             if let Some(folder) = newest(context.subfolders(&versions)) {
-                context.add_plugin(Install::new(&format!("{name}@{publisher}"), folder), RULES, LAYOUT);
+                let install = Install::new(&format!("{name}@{publisher}"), folder);
+                context.add_plugin(Install { is_one_of_versions: true, ..install }, RULES, LAYOUT);
             }
         }
     }

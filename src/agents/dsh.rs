@@ -18,7 +18,7 @@ pub(super) const AGENT: Agent = Agent {
     config_dir: |environment| environment.folder_or(HOME, ".dsh"),
     read,
     name_of: |skill| skill.declared_name().filter(|name| is_kebab_case(name)),
-    tells_model: |skill| !skill.header_hides,
+    tells_model: |skill| !skill.traits.header_hides,
     keeps_namesakes: false,
 };
 

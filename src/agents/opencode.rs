@@ -29,8 +29,8 @@ pub(super) const AGENT: Agent = Agent {
     command_folders: &[],
     config_dir: |environment| environment.folder_or(XDG_CONFIG, ".config").join("opencode"),
     read,
-    name_of: |skill| skill.declares_name.then_some(skill.header.name.as_str().into()),
-    tells_model: |skill| skill.declares_description,
+    name_of: |skill| skill.traits.declares_name.then_some(skill.header.name.as_str().into()),
+    tells_model: |skill| skill.traits.declares_description,
     keeps_namesakes: false,
 };
 

@@ -26,7 +26,7 @@ pub(super) const AGENT: Agent = Agent {
     config_dir: |environment| environment.folder_or(AGENT_DIR, ".pi/agent"),
     read,
     name_of: |skill| skill.described_name(),
-    tells_model: |skill| !skill.header_hides,
+    tells_model: |skill| !skill.traits.header_hides,
     keeps_namesakes: false,
 };
 

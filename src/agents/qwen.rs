@@ -32,8 +32,10 @@ pub(super) const AGENT: Agent = Agent {
     read,
     name_of: |skill| skill.command_name().or_else(|| Some(skill.qualified(skill.declared_name()?))),
     tells_model: |skill| match skill.command_path {
-        Some(_) => !skill.header_hides && (skill.declares_description || skill.plugin.is_none()),
-        None => !skill.header_hides && skill.header.paths.is_empty(),
+        Some(_) => {
+            !skill.traits.header_hides && (skill.traits.declares_description || skill.plugin.is_none())
+        }
+        None => !skill.traits.header_hides && skill.header.paths.is_empty(),
     },
     keeps_namesakes: false,
 };

@@ -1,10 +1,15 @@
 //! How one agent is set up for one folder: where it looks, what is installed and what is switched.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use xxhash_rust::xxh3::xxh3_64;
+
 use super::switch::{Switch, SwitchInputs};
+use crate::discovery::Source;
 use crate::model::agent::AgentId;
+use crate::model::name;
 use crate::model::problem::Problem;
 use crate::store::{Manifest, ManifestRules, MarketplaceEntry};
 
@@ -41,6 +46,8 @@ pub struct Folder {
     pub path: PathBuf,
     pub owner: Owner,
     pub layout: Layout,
+    /// Whether a settings file names it, so that it is none of the agent's usual folders.
+    pub is_named: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -96,6 +103,8 @@ pub struct Plugin {
     pub decided_by: Option<PathBuf>,
     /// The error says why the plugin cannot be read.
     pub manifest: Result<Manifest, String>,
+    /// This is present when the manifest is.
+    pub source: Option<Arc<Source>>,
     pub(super) definition: Definition,
 }
 
@@ -107,6 +116,16 @@ pub(super) struct Definition {
     pub entry: Option<MarketplaceEntry>,
     /// A folder of skills that the agent adds when it installs a plugin.
     pub added_skills: Option<&'static str>,
+    /// For an agent that keeps no record, the folder of the plugin's versions and the names in it.
+    pub versions: Option<(PathBuf, Vec<OsString>)>,
+}
+
+/// The sorted names in a folder.
+pub(super) fn names_in(folder: &Path) -> Vec<OsString> {
+    let mut names: Vec<_> =
+        folder.read_dir().into_iter().flatten().flatten().map(|it| it.file_name()).collect();
+    names.sort();
+    names
 }
 
 impl Definition {
@@ -122,8 +141,24 @@ impl Definition {
 }
 
 impl Plugin {
-    /// Whether the manifest still says the same.
+    /// Whether the manifest still says the same, and no other version has come.
     pub fn is_current(&self) -> bool {
-        self.definition.read(&self.folder) == self.manifest
+        let versions = self.definition.versions.as_ref();
+        versions.is_none_or(|(folder, names)| names_in(folder) == *names)
+            && self.definition.read(&self.folder) == self.manifest
+    }
+
+    /// The id of its extension. It comes from the name alone, so that choices outlive an update. Its
+    /// length is fixed, so that no id is the start of another.
+    pub fn extension_id(&self) -> String {
+        format!("plugin-{:016x}", xxh3_64(name::key(&self.name).as_bytes()))
+    }
+
+    /// A number that an update changes.
+    pub fn artifact_generation(&self) -> u64 {
+        let version = self.manifest.as_ref().ok().and_then(|manifest| manifest.version.as_deref());
+        let identity = format!("{}@{}", self.folder.display(), version.unwrap_or_default());
+        // JavaScript reads numbers as doubles, so only some of the bits are used.
+        (xxh3_64(identity.as_bytes()) >> 33) + 1
     }
 }

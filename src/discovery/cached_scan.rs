@@ -5,6 +5,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::commands;
 use super::scan::{Scan, precedence};
 use super::skill_file::SkillFile;
 use super::source::{Source, SourceReader};
@@ -87,10 +88,15 @@ impl CachedScan {
             self.scan.skills.iter().zip(&self.fingerprints).map(fingerprinted).collect();
         let known = previous.iter().map(|it| (it.file.base_dir().as_os_str(), it)).collect();
 
-        let mut all = WalkResult { links: reader.source.folders.clone(), ..WalkResult::default() };
+        let folders = reader.source.folders.iter().chain(&reader.source.command_folders);
+        let mut all = WalkResult { links: folders.clone().cloned().collect(), ..WalkResult::default() };
         let mut tops = HashSet::new();
-        for (rank, folder) in reader.source.folders.iter().enumerate() {
-            let result = Walk { reader, rank, known: &known, heartbeat }.run(folder);
+        for (rank, folder) in folders.enumerate() {
+            let result = if rank < reader.source.folders.len() {
+                Walk { reader, rank, known: &known, heartbeat }.run(folder)
+            } else {
+                commands::walk(reader, rank, folder)
+            };
             all.skills.extend(result.skills);
             // A skill folder that is a link to an earlier one would only repeat its problems.
             if result.groups.first().is_none_or(|top| tops.insert(top.clone())) {
@@ -109,6 +115,7 @@ impl CachedScan {
         let mut skipped = source.clone();
         skipped.folders =
             entries.filter(|entry| is_skipped(&entry.file_name())).map(|it| it.path()).collect();
+        skipped.command_folders.clear();
         (skipped.folders_may_be_skills, skipped.enters_skipped) = (true, true);
         Self::new(&skipped).scan
     }

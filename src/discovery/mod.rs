@@ -1,6 +1,7 @@
 //! Scans one source for its skills, its problems and the paths to watch.
 
 mod cached_scan;
+mod commands;
 mod link_text;
 mod policy_file;
 mod scan;
@@ -12,6 +13,6 @@ mod walk;
 pub use self::cached_scan::{CachedScan, WatchTargets};
 pub use self::scan::Scan;
 pub use self::scans::{Rescan, Scans, SharedScan};
-pub use self::skill_file::{MAX_SKILL_BYTES, OpenedSkill, SkillFile, fallback_name};
+pub use self::skill_file::{FileTraits, MAX_SKILL_BYTES, OpenedSkill, SkillFile, fallback_name};
 pub use self::source::{SKILL_FILE, Source, SymlinkPolicy, is_skill_file_name};
 pub use self::walk::is_skipped;

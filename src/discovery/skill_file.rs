@@ -10,9 +10,9 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::link_text;
 use super::policy_file::{self, POLICY_FILE, POLICY_FOLDER};
-use super::source::{ResolvedPath, SKILL_FILE, Source, SourceReader, is_skill_file_name};
+use super::source::{ResolvedPath, SKILL_FILE, Source, SourceReader, SymlinkPolicy, is_skill_file_name};
 use crate::disk::{self, FileFingerprint};
-use crate::header::{self, Header};
+use crate::header::{self, Header, Reading};
 use crate::model::name;
 use crate::model::problem::{Problem, ProblemCode};
 
@@ -38,11 +38,24 @@ pub struct SkillFile {
     pub rank: usize,
     /// This is `None` when the file is broken.
     pub header: Option<Header>,
+    pub traits: FileTraits,
     /// A hash of the whole file.
     pub digest: u128,
     pub problems: Vec<Problem>,
     /// The links and policy files on which these facts depend.
     pub(super) dependencies: Vec<PathBuf>,
+}
+
+/// The facts by which agents differ in whether they load a file, and whether they tell their model of it.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct FileTraits {
+    pub is_command: bool,
+    pub declares_name: bool,
+    pub declares_description: bool,
+    /// Whether the header has `disable-model-invocation: true`, in just that spelling.
+    pub header_hides: bool,
+    /// Whether `agents/openai.yaml` keeps the skill from the model.
+    pub policy_file_hides: bool,
 }
 
 /// A skill file with its text, as a load needs it.
@@ -163,7 +176,9 @@ impl SkillLocation {
         read: Result<(Vec<u8>, Metadata), Problem>,
     ) -> Result<OpenedSkill, Vec<Problem>> {
         let is_link = real.as_os_str() != self.file.real.as_os_str();
+        let command_name = reader.source.command_name(self.rank, &self.file.path);
         let mut opened = self.unread(real);
+        opened.file.traits.is_command = command_name.is_some();
         if is_link || (read.is_err() && real.is_symlink()) {
             opened.file.dependencies.push(self.file.real.clone());
         }
@@ -174,7 +189,7 @@ impl SkillLocation {
                 }
                 opened.fingerprint = FileFingerprint::of(&metadata).filter(|_| !is_link);
                 (opened.file.digest, opened.bytes) = (xxh3_128(&bytes), bytes);
-                opened.read_header()
+                opened.read_header(reader.source, command_name)
             }
             Err(problem) => opened.refuse(problem),
         };
@@ -203,6 +218,7 @@ impl SkillLocation {
             real_folder: None,
             rank: self.rank,
             header: None,
+            traits: FileTraits::default(),
             digest: 0,
             problems: Vec::new(),
             dependencies: Vec::new(),
@@ -223,7 +239,45 @@ impl SkillLocation {
     }
 }
 
+/// A command is named after its file, and needs neither a header nor a description.
+fn name_after_file(reading: &mut Reading, name: String) {
+    use ProblemCode::{
+        InvalidName, MissingDescription, MissingName, NameMismatch, NoHeader, NonstandardName,
+    };
+
+    let for_skills_alone =
+        [InvalidName, MissingDescription, MissingName, NameMismatch, NoHeader, NonstandardName];
+    if let Some(header) = reading.header.as_mut().filter(|_| name::is_valid(&name)) {
+        header.name = name;
+        reading.findings.retain(|finding| !for_skills_alone.contains(&finding.code));
+    }
+}
+
+impl FileTraits {
+    fn read(&mut self, reading: &Reading, text: &str) {
+        let lacks_description = reading.findings.iter().any(|it| it.code == ProblemCode::MissingDescription);
+        self.declares_name = reading.name_span.is_some();
+        self.declares_description = reading.has_header && !lacks_description;
+        self.header_hides = reading.header.as_ref().is_some_and(|header| !header.model_invocable)
+            && header::frontmatter(text)
+                .get("disable-model-invocation")
+                .is_some_and(|it| it == true || it == "true");
+    }
+}
+
 impl SkillFile {
+    /// Whether the file's real name or place says that it is a skill or a command.
+    fn may_lack_a_header(&self, source: &Source) -> bool {
+        let is_among_commands = || {
+            let below_boundary = disk::below(&self.real, &source.boundary).unwrap_or(&self.real);
+            source.symlinks == SymlinkPolicy::Anywhere
+                || !self.is_linked()
+                || below_boundary.iter().any(|it| it == "commands")
+        };
+        self.real.file_name().is_some_and(is_skill_file_name)
+            || (self.traits.is_command && is_among_commands())
+    }
+
     fn set_keys(&mut self) {
         let folder_name = fallback_name(&self.path);
         let folder_key = name::key(&folder_name);
@@ -233,26 +287,30 @@ impl SkillFile {
 }
 
 impl OpenedSkill {
-    fn read_header(&mut self) -> FileKind {
+    fn read_header(&mut self, source: &Source, command_name: Option<String>) -> FileKind {
         let file = &mut self.file;
         let text = match disk::decode(&self.bytes) {
             Ok((text, _)) => text,
             Err(error) => return self.refuse(error.problem(&self.file.path)),
         };
-        let reading = header::read(&text, &fallback_name(&file.path));
-        if !reading.has_header && !file.real.file_name().is_some_and(is_skill_file_name) {
+        let mut reading = header::read(&text, command_name.as_deref().unwrap_or(&fallback_name(&file.path)));
+        if !reading.has_header && !file.may_lack_a_header(source) {
             // Otherwise a link in a cloned repository could serve any private note as a skill.
             let message =
                 "it leads to a file that has no header and is not named SKILL.md, so it is not served";
             file.problems.push(Problem::error(ProblemCode::NoHeader, &file.path, message));
             return FileKind::Document;
         }
+        file.traits.read(&reading, &text);
+        if let Some(name) = command_name {
+            name_after_file(&mut reading, name);
+        }
         file.problems.extend(reading.findings.iter().map(|finding| finding.in_file(&file.path, &text)));
         file.header = reading.header;
         self.body_start = reading.body_start;
         match (&file.header, reading.has_header) {
             (None, true) => FileKind::Unknown,
-            _ if reading.declares_name_and_description => FileKind::Skill,
+            _ if reading.declares_name_and_description || file.traits.is_command => FileKind::Skill,
             _ => FileKind::Document,
         }
     }
@@ -284,6 +342,7 @@ impl OpenedSkill {
         if let Some(header) = &mut self.file.header {
             header.model_invocable &= allows_model == Ok(true);
         }
+        self.file.traits.policy_file_hides |= allows_model == Ok(false);
         self.file.problems.extend(allows_model.err());
     }
 }

@@ -4,7 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::disk::{self, ConfinedDir, FolderIdentity};
+use crate::model::name;
 use crate::model::problem::{Problem, ProblemCode};
+use crate::store::Manifest;
 
 pub const SKILL_FILE: &str = "SKILL.md";
 
@@ -38,6 +40,12 @@ pub struct Source {
     pub symlinks: SymlinkPolicy,
     /// The skill folders, in order of precedence.
     pub folders: Vec<PathBuf>,
+    /// The folders of command files, which rank after `folders`. One may also be a single file.
+    pub command_folders: Vec<PathBuf>,
+    /// Whether to look for more skills inside a skill, as some agents do.
+    pub enters_skills: bool,
+    /// Whether to enter dot-folders other than `.git`, as some agents do.
+    pub enters_dot_folders: bool,
     /// Whether one of `folders` may itself be a skill, as in a manifest.
     pub folders_may_be_skills: bool,
     /// Whether to enter dot-folders and `node_modules`, to explain why a skill there is missed.
@@ -51,6 +59,9 @@ impl Source {
             identity: ConfinedDir::open(boundary).and_then(|folder| folder.identity()).ok(),
             symlinks,
             folders,
+            command_folders: Vec::new(),
+            enters_skills: false,
+            enters_dot_folders: false,
             folders_may_be_skills: false,
             enters_skipped: false,
         }
@@ -60,6 +71,26 @@ impl Source {
     pub fn of_extension(folder: &Path, skill_paths: &[PathBuf]) -> Self {
         let folders = skill_paths.iter().map(|skills| folder.join(skills).components().collect()).collect();
         Self { folders_may_be_skills: true, ..Self::new(folder, SymlinkPolicy::Confined, folders) }
+    }
+
+    /// An extension's skills and commands.
+    pub fn of_manifest(folder: &Path, manifest: &Manifest) -> Self {
+        let command_folders =
+            manifest.command_paths.iter().map(|path| folder.join(path).components().collect());
+        Self {
+            command_folders: command_folders.collect(),
+            ..Self::of_extension(folder, &manifest.skill_paths)
+        }
+    }
+
+    /// The name of the command at `path`, if `rank` is that of a folder of commands. A name cannot hold
+    /// a slash or a space, so `git/push.md` is `git-push`.
+    pub(super) fn command_name(&self, rank: usize, path: &Path) -> Option<String> {
+        let folder = self.command_folders.get(rank.checked_sub(self.folders.len())?)?;
+        let relative =
+            if path == folder { path.file_name()?.as_ref() } else { path.strip_prefix(folder).ok()? };
+        let name = relative.with_extension("").to_string_lossy().replace(|c| !name::is_name_char(c), "-");
+        Some(name.trim_matches(|c| !name::is_edge_char(c)).to_owned())
     }
 
     /// Opens the source, unless its boundary is gone, redirected or replaced.

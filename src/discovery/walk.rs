@@ -17,7 +17,7 @@ use crate::disk::{self, FileFingerprint, Heartbeat};
 use crate::model::problem::{Problem, ProblemCode};
 
 const MAX_GROUPING_LEVELS: usize = 4;
-const MAX_GROUPING_FOLDERS: usize = 2_000;
+pub(super) const MAX_GROUPING_FOLDERS: usize = 2_000;
 /// Fewer entries than this are read sooner than other threads start.
 const MIN_PARALLEL_ENTRIES: usize = 400;
 
@@ -90,7 +90,11 @@ impl Walk<'_> {
             let mut groups = Vec::new();
             for visit in visits {
                 match visit {
-                    Visit::Skill(skill) => result.skills.push(skill),
+                    Visit::Skill(skill) => {
+                        groups
+                            .extend(self.inside(&skill).filter(|it| entered.insert(it.folder.real.clone())));
+                        result.skills.push(skill);
+                    }
                     Visit::Problem(problem) => result.problems.push(*problem),
                     Visit::Group(group) if entered.insert(group.folder.real.clone()) => groups.push(*group),
                     Visit::Group(_) | Visit::Nothing => {}
@@ -113,7 +117,27 @@ impl Walk<'_> {
     }
 
     fn skips(&self, name: &OsStr) -> bool {
-        is_skipped(name) && !self.reader.source.enters_skipped
+        let source = self.reader.source;
+        let is_entered = source.enters_dot_folders && name != ".git" && name != "node_modules";
+        is_skipped(name) && !source.enters_skipped && !is_entered
+    }
+
+    /// The folders inside a skill, if the source looks there and there are any.
+    fn inside(&self, skill: &WalkedSkill) -> Option<Group> {
+        if !self.reader.source.enters_skills {
+            return None;
+        }
+        let (path, real) = match skill {
+            WalkedSkill::Read(skill) => (skill.file.base_dir(), skill.file.real_folder.as_deref()?),
+            WalkedSkill::Unread(it) => {
+                (it.file.path.parent()?, it.file.real.parent().filter(|_| it.has_own_folder)?)
+            }
+        };
+        let Visit::Group(mut group) = list(ResolvedPath { path: path.into(), real: real.into() }) else {
+            return None;
+        };
+        group.entries.retain(|(_, kind)| !kind.is_file());
+        (!group.entries.is_empty()).then_some(*group)
     }
 
     fn visit_top(&self, folder: &Path) -> Visit {

@@ -7,6 +7,7 @@ pub mod mentions;
 pub mod plain;
 pub mod search;
 pub mod spelling;
+pub mod tokens;
 pub mod utf16;
 pub mod wrapper;
 
