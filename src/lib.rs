@@ -26,6 +26,8 @@ pub mod agents;
 
 pub mod catalog;
 
+mod switches;
+
 pub mod delivery;
 
 pub mod explain;

@@ -5,8 +5,12 @@ use super::{Catalog, Lookup, Namespace, Owner, SkillView};
 use crate::discovery::SkillFile;
 use crate::model::decision::Scope;
 use crate::model::problem::Severity;
-use crate::model::rules::{Decision, List, Origin};
+use crate::model::rules::{Decision, Origin};
 use crate::model::skill::{Caller, Reason};
+
+const ONLY_AN_ADMINISTRATOR: &str = "only an administrator can change that";
+pub(super) const WORKSPACE_MISSING: &str =
+    "every skill is off because the workspace's folder has gone; open it where it is now";
 
 impl Catalog {
     /// One sentence on what `lookup` means for `caller`. It may name commands, so the model never gets it.
@@ -59,6 +63,14 @@ impl Catalog {
             Some(Reason::NotUserInvocable) => {
                 format!("only the model may use it, by user-invocable in {path}")
             }
+            Some(Reason::NotModelInvocable) if let Some((name, decision)) = skill.hidden_from_model() => {
+                let scopes = name.namespace.rules.hiding_scopes(name.inputs);
+                format!(
+                    "only the user may use it, {}; {}",
+                    self.describe_entry(decision),
+                    advice(name, &scopes)
+                )
+            }
             Some(Reason::NotModelInvocable) => format!(
                 "only the user may use it, by disable-model-invocation or unreadable paths in {path}, or by agents/openai.yaml beside it"
             ),
@@ -77,12 +89,34 @@ impl Catalog {
         }
     }
 
+    /// Names the entry of a scope's list that decided.
+    fn describe_entry(&self, decision: Decision<'_>) -> String {
+        let (Some(&Origin::Settings(scope, list)), Some(entry)) = (decision.origin(), decision.entry) else {
+            return String::new();
+        };
+        let path =
+            self.inputs.settings.layer(scope).map(|it| it.path.display().to_string()).unwrap_or_default();
+        format!("by \"{}\" in skills.{list} of the {scope} settings, {path}", entry.text)
+    }
+
     fn describe_decision(&self, name: RuledName<'_>, decision: Decision<'_>) -> String {
         let label = name.namespace.label.as_deref().unwrap_or_default();
         let layer = |scope| self.inputs.settings.layer(scope);
-        let turn_on = format!("run `skillcar extension state {label} --on {}`", name.inputs.key.name);
         let is_on = decision.disabled_reason().is_none();
+        let way_on = name.namespace.rules.way_on(name.inputs, Scope::Personal);
+        // The rule that decided may hide one that no switch lifts, which is then the one to name.
+        let decision = way_on.as_ref().err().copied().unwrap_or(decision);
+        let turn_on = way_on.map_or(ONLY_AN_ADMINISTRATOR.into(), |way| advice(name, &way.blocking_scopes));
         match decision.origin() {
+            Some(Origin::MissingWorkspace) => WORKSPACE_MISSING.into(),
+            Some(Origin::UnknownProfile) => {
+                self.inputs.settings.profile_problem().map(|it| it.message).unwrap_or_default()
+            }
+            Some(Origin::Profile) => {
+                let choice = self.inputs.settings.profile_choice();
+                let profile = choice.map(|it| format!("{}, {}", it.name, it.describe())).unwrap_or_default();
+                format!("it is off because it is not in the profile {profile}; {turn_on}")
+            }
             Some(Origin::ClosedNamespace) => self.describe_closed(name.namespace),
             Some(Origin::InactiveExtension) => {
                 format!(
@@ -96,26 +130,8 @@ impl Catalog {
                 let fault = layer(scope).and_then(|layer| layer.fault()).unwrap_or_default();
                 format!("every skill is off until the {scope} settings can be read: {fault}")
             }
-            Some(&Origin::Settings(scope, list)) => {
-                let entry = decision.entry.map_or("", |entry| &entry.text);
-                let path = layer(scope).map(|layer| layer.path.display().to_string()).unwrap_or_default();
-                let cause = format!("by \"{entry}\" in skills.{list} of the {scope} settings, {path}");
-                match (list, scope) {
-                    (List::Enabled, _) => format!("it is on {cause}"),
-                    (List::DefaultDisabled, _) => {
-                        format!("it is off {cause}; run `skillcar enable {}`", name.reference())
-                    }
-                    (List::Disabled, Scope::Workspace) => {
-                        format!("it is off {cause}; run `skillcar reset {entry}`")
-                    }
-                    (List::Disabled, Scope::User) => {
-                        format!("it is off {cause}; run `skillcar reset --user {entry}`")
-                    }
-                    (List::Disabled, _) => {
-                        format!("it is off {cause}; only an administrator can change that")
-                    }
-                }
-            }
+            Some(Origin::Settings(..)) if is_on => format!("it is on {}", self.describe_entry(decision)),
+            Some(Origin::Settings(..)) => format!("it is off {}; {turn_on}", self.describe_entry(decision)),
             Some(Origin::Override) if is_on => "it is on by this workspace's override".into(),
             Some(Origin::Override) => format!("it is off by this workspace's override; {turn_on}"),
             Some(Origin::Manifest) if !is_on => {
@@ -131,6 +147,15 @@ impl Namespace {
     pub(super) fn describe_clash(&self) -> Option<String> {
         let root = self.taken_by.as_ref()?;
         Some(format!("the root {root} has this extension's name as its aliasId; change the aliasId"))
+    }
+}
+
+/// The command that lifts a skill from the lists of all these scopes.
+fn advice(name: RuledName<'_>, scopes: &[Scope]) -> String {
+    match Scope::lifting_all(scopes) {
+        Some(Scope::User) => format!("run `skillcar enable --user {}`", name.reference()),
+        Some(_) => format!("run `skillcar enable {}`", name.reference()),
+        None => ONLY_AN_ADMINISTRATOR.into(),
     }
 }
 

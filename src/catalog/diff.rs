@@ -36,6 +36,8 @@ impl Catalog {
         let extensions = before.extensions != now.extensions;
         let has_new_skills = files || roots || extensions || settings;
         let session = trust
+            || before.is_workspace_missing != now.is_workspace_missing
+            || before.settings.session_profile != now.settings.session_profile
             || before.projects.iter().map(|it| &it.folder).ne(now.projects.iter().map(|it| &it.folder))
             || (!has_new_skills && earlier.open_gates != self.open_gates);
         let replaced =

@@ -23,6 +23,8 @@ pub struct SessionOptions {
     pub reserved_names: Arc<BTreeSet<String>>,
     /// A client that cannot report touched paths could never open a `paths` skill, so none is hidden from it.
     pub reports_touched_paths: bool,
+    /// An editor without a folder has an origin that does not exist.
+    pub has_workspace: bool,
     pub scans: SourceFilter,
 }
 
@@ -42,6 +44,8 @@ pub struct Inputs {
     pub settings: Settings,
     /// Why the state file cannot be used.
     pub state_problem: Option<Problem>,
+    /// The workspace's folder has gone, and with it any restrictions that it held.
+    pub is_workspace_missing: bool,
     /// Each folder from the cwd up to the origin that gives project skills, nearest first.
     pub projects: Vec<ProjectInput>,
     pub user: Arc<Source>,
@@ -95,6 +99,9 @@ impl Inputs {
     /// The rules that hold in every namespace, from the strongest down.
     pub fn rules(&self) -> Rules {
         let mut rules = Vec::new();
+        if self.is_workspace_missing {
+            rules.push(Rule::all_off(Reason::WorkspaceMissing, Origin::MissingWorkspace));
+        }
         if !self.options.trusted {
             let effect = Effect::Off(Reason::Untrusted);
             rules.push(Rule { matcher: Matcher::Untrusted, effect, origin: Origin::UntrustedWorkspace });

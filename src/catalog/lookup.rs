@@ -139,6 +139,16 @@ impl Catalog {
 
     /// The references that `caller` may have meant and may use, nearest first.
     pub fn suggestions(&self, label: Option<&str>, name: &str, caller: Caller) -> Vec<String> {
+        self.suggestions_among(label, name, |skill| skill.refusal(caller).is_none())
+    }
+
+    /// The references of the `wanted` skills whose names are near `name`, nearest first.
+    pub fn suggestions_among(
+        &self,
+        label: Option<&str>,
+        name: &str,
+        wanted: impl Fn(SkillView<'_>) -> bool,
+    ) -> Vec<String> {
         let key = name::key(name);
         let (letters, length) = (Letters::of(&key), key.chars().count());
         let asked = self.namespace(label);
@@ -163,7 +173,7 @@ impl Catalog {
             }
         }
         let usable = near.into_iter().filter_map(|(distance, is_elsewhere, namespace, file)| {
-            let skill = self.find_in(namespace, &file.key).usable_by(caller).ok()?;
+            let skill = self.find_in(namespace, &file.key).skill().filter(|skill| wanted(*skill))?;
             Arc::ptr_eq(skill.file, file).then(|| (distance, is_elsewhere, skill.reference()))
         });
         let mut usable: Vec<_> = usable.collect();

@@ -11,6 +11,7 @@ mod inputs;
 mod lookup;
 mod namespace;
 mod path_gates;
+mod preview;
 mod problems;
 mod prompt;
 mod search;

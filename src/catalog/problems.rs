@@ -2,8 +2,11 @@
 
 use std::path::Path;
 
-use super::{Catalog, Namespace, Owner};
+use super::describe::WORKSPACE_MISSING;
+use super::{Catalog, Namespace, Owner, SkillView};
+use crate::model::decision::Scope;
 use crate::model::problem::{Problem, ProblemCode};
+use crate::model::rules::{List, Origin};
 
 impl Catalog {
     /// Every problem, by path and line.
@@ -25,10 +28,38 @@ impl Catalog {
         let mut problems: Vec<_> = self.inputs.state_problem.iter().cloned().collect();
         problems.extend(self.inputs.settings.layers.iter().flat_map(|layer| layer.problems.clone()));
         problems.extend(self.namespaces.iter().filter_map(owner_problem));
+        problems.extend(self.inputs.settings.profile_problem());
+        problems.extend(self.namespaces.iter().flat_map(|namespace| self.overruled_overrides(namespace)));
+        if self.inputs.is_workspace_missing {
+            problems.push(Problem::error(ProblemCode::WorkspaceMissing, self.origin(), WORKSPACE_MISSING));
+        }
         namespaces.for_each(|namespace| self.add_file_problems(namespace, &mut problems));
         problems.sort_by(|a, b| (&a.path, a.line, a.code).cmp(&(&b.path, b.line, b.code)));
         problems.dedup();
         problems
+    }
+
+    /// A warning for each skill that the user switched off in an extension and the repository switches on.
+    fn overruled_overrides(&self, namespace: &Namespace) -> Vec<Problem> {
+        let (Owner::Extension(input), Some(layer)) =
+            (&namespace.owner, self.inputs.settings.layer(Scope::Workspace))
+        else {
+            return Vec::new();
+        };
+        let switched_off = input.overrides.iter().filter(|(_, is_on)| !**is_on);
+        let skills = switched_off.filter_map(|(key, _)| self.find_in(namespace, key).skill());
+        let warn = |skill: SkillView<'_>| {
+            let (decision, reference) = (skill.own_name().decision(), skill.reference());
+            let entry = decision
+                .entry
+                .filter(|_| decision.origin() == Some(&Origin::Settings(Scope::Workspace, List::Enabled)))?;
+            let message = format!(
+                "\"{}\" in skills.enabled turns on {reference}, which you switched off; run `skillcar disable {reference}`",
+                entry.text
+            );
+            Some(Problem::warning(ProblemCode::OverrideOverruled, &layer.path, message))
+        };
+        skills.filter_map(warn).collect()
     }
 
     fn add_file_problems(&self, namespace: &Namespace, problems: &mut Vec<Problem>) {

@@ -12,6 +12,8 @@ use crate::model::entries::SkillKey;
 use crate::model::rules::{Decision, DecisionInputs};
 use crate::model::skill::{self, Caller, Reason, Skill, SourceKind, Status};
 
+const BYTES_PER_TOKEN: usize = 4;
+
 /// A handle on a loadable skill in a catalog. It is cheap to copy.
 #[derive(Clone, Copy)]
 pub struct SkillView<'a> {
@@ -96,6 +98,12 @@ impl<'a> SkillView<'a> {
         if is_off(&own) { own } else { self.names_at_link_target().map(decide).find(is_off).unwrap_or(own) }
     }
 
+    /// The rule that hides the skill from the model, and the name under which it applied.
+    pub fn hidden_from_model(self) -> Option<(RuledName<'a>, Decision<'a>)> {
+        let mut names = [self.own_name()].into_iter().chain(self.names_at_link_target());
+        names.find_map(|name| Some((name, name.namespace.rules.hiding(name.inputs)?)))
+    }
+
     pub fn status(self) -> Status {
         let (_, decision) = self.decision();
         let reserved_names = &self.catalog.inputs.options.reserved_names;
@@ -104,7 +112,7 @@ impl<'a> SkillView<'a> {
             disabled_reason: decision.disabled_reason(),
             locked_scope: decision.locked_scope(),
             user_invocable: self.header.user_invocable,
-            model_invocable: self.header.model_invocable,
+            model_invocable: self.header.model_invocable && self.hidden_from_model().is_none(),
             is_reserved: self.namespace.label.is_none() && reserved_names.contains(&self.file.key),
             is_path_gated: self.catalog.is_path_gated(self.source, self.header),
         }
@@ -113,6 +121,13 @@ impl<'a> SkillView<'a> {
     /// The first reason why `caller` may not use this skill.
     pub fn refusal(self, caller: Caller) -> Option<Reason> {
         self.status().refusal(caller)
+    }
+
+    /// About what the skill's line in the listing costs the model.
+    pub fn tokens(self) -> usize {
+        let parts =
+            [&self.reference(), &*self.header.description, self.header.when_to_use.as_deref().unwrap_or("")];
+        parts.map(str::len).iter().sum::<usize>().div_ceil(BYTES_PER_TOKEN) + 1
     }
 
     /// The skill as clients get it.

@@ -165,7 +165,7 @@ impl Scanner<'_> {
         let real = disk::real_path(folder).unwrap_or_else(|_| folder.to_owned());
         let symlinks =
             if inputs.options.trusted { SymlinkPolicy::SkillFiles } else { SymlinkPolicy::Confined };
-        Source::new(self.dirs.origin_of(&real), symlinks, folders)
+        Source::new(self.dirs.origin_of(&real, |_| false), symlinks, folders)
     }
 
     /// Scans `source` as the only one of a session, in which its skills compete for their names.
@@ -173,8 +173,9 @@ impl Scanner<'_> {
         let scan = CachedScan::new(&source).scan;
         let inputs = Inputs {
             options: SessionOptions { trusted: true, ..self.session.inputs.options.clone() },
-            settings: Settings { layers: settings.into_iter().collect() },
+            settings: Settings { layers: settings.into_iter().collect(), session_profile: None },
             state_problem: None,
+            is_workspace_missing: false,
             projects: Vec::new(),
             user: Arc::new(source),
             roots: Vec::new(),

@@ -91,17 +91,29 @@ pub enum Command {
     /// Manage plugin folders and the state of their skills
     #[command(subcommand, after_help = EXTENSION_EXAMPLES)]
     Extension(ExtensionCommand),
-    /// Turn skills on in the settings
-    #[command(after_help = "Example:\n  skillcar enable pdf /api:deploy")]
+    /// Turn skills on, lifting the entries that keep them off
+    #[command(after_help = "Example:\n  skillcar enable pdf 'api:*'")]
     Enable(Names),
-    /// Turn skills off in the settings
-    #[command(after_help = "Example:\n  skillcar disable --user /suite:pdf")]
-    Disable(Names),
-    /// Remove the settings entries that turn skills on or off
-    #[command(
-        after_help = "An entry spelled exactly like NAME is removed; failing that, the skill's reference."
-    )]
+    /// Turn skills off
+    #[command(after_help = DISABLE_EXAMPLES)]
+    Disable {
+        #[command(flatten)]
+        names: Names,
+        /// Only hide them from the model; you can still invoke them
+        #[arg(long)]
+        model: bool,
+    },
+    /// Remove the entries and overrides that turn skills on or off
+    #[command(after_help = "Example:\n  skillcar reset '*'")]
     Reset(Names),
+    /// Choose the skills that are on from a checklist
+    Pick(ScopeFlags),
+    /// Manage named sets of skills, outside which all others are off
+    #[command(subcommand, after_help = PROFILE_EXAMPLES)]
+    Profile(ProfileCommand),
+    /// Manage the choices that are stored for each workspace
+    #[command(subcommand)]
+    Workspace(WorkspaceCommand),
     /// Show what is wrong with skills, manifests and settings
     #[command(after_help = CHECK_EXAMPLES)]
     Check(Check),
@@ -151,12 +163,77 @@ pub struct Search {
 
 #[derive(Args)]
 pub struct Names {
-    /// A reference such as /api:deploy, or a name that only one skill has
+    /// A reference such as /api:deploy, a name that only one skill has, or a pattern with *
     #[arg(required = true, value_name = "NAME")]
     pub names: Vec<String>,
+    #[command(flatten)]
+    pub scope: ScopeFlags,
+}
+
+// With neither flag, a change is personal: it is yours, and holds in this workspace.
+#[derive(Args, Clone, Copy)]
+pub struct ScopeFlags {
+    /// Write the repository's .skillcar/settings.json, which your team shares
+    #[arg(long, conflicts_with = "user")]
+    pub shared: bool,
     /// Write your own settings, which hold in every workspace
     #[arg(long)]
     pub user: bool,
+}
+
+const DISABLE_EXAMPLES: &str = "\
+Examples:
+  skillcar disable pdf              For you, in this workspace
+  skillcar disable --shared pdf     For everyone who uses this repository
+  skillcar disable --model 'api:*'  Keep these for yourself";
+
+const PROFILE_EXAMPLES: &str = "\
+Examples:
+  skillcar profile save backend
+  skillcar profile use backend
+  SKILLCAR_PROFILE=docs skillcar list";
+
+#[derive(Subcommand)]
+pub enum ProfileCommand {
+    /// List the profiles, with what each costs the model
+    List,
+    /// Turn off every skill outside a profile, for you in this workspace
+    Use {
+        /// The profile's name
+        name: String,
+    },
+    /// Use no profile, whatever the settings name
+    Off,
+    /// Record the skills that are on now as a profile
+    Save {
+        /// The profile's name; one that exists in that scope is replaced
+        name: String,
+        #[command(flatten)]
+        scope: ScopeFlags,
+    },
+    /// Delete a profile
+    Remove {
+        /// The profile's name
+        name: String,
+        #[command(flatten)]
+        scope: ScopeFlags,
+    },
+}
+
+#[derive(Subcommand)]
+pub enum WorkspaceCommand {
+    /// List the workspaces that have choices, with those that are gone
+    List,
+    /// Drop a workspace's choices; its folder is not touched
+    Forget {
+        /// Its path, as the list shows it
+        path: PathBuf,
+    },
+    /// Take over the choices of a workspace that has moved here
+    Adopt {
+        /// Its former path
+        old: PathBuf,
+    },
 }
 
 const CHECK_EXAMPLES: &str = "\

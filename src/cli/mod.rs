@@ -9,7 +9,10 @@ mod demo;
 mod extensions;
 mod failure;
 mod import;
+mod pick;
+mod profiles;
 mod roots;
+mod stored_workspaces;
 mod switches;
 mod table;
 mod watch;
@@ -28,7 +31,7 @@ use self::workspace::Workspace;
 use crate::catalog::SourceFilter;
 use crate::disk::AppDirs;
 use crate::engine::Engine;
-use crate::settings::Switch;
+use crate::protocol::SwitchState;
 
 /// Runs the command that this process's arguments name.
 pub fn run() -> ExitCode {
@@ -73,9 +76,13 @@ fn dispatch(Cli { command, folder, untrusted, .. }: Cli, console: &Console) -> O
         Command::Prompt { budget, ids } => catalog::prompt(&open()?, budget, ids),
         Command::Root(command) => roots::run(&open()?, command),
         Command::Extension(command) => extensions::run(&open()?, command),
-        Command::Enable(names) => switches::run(&open()?, names, Switch::Enabled),
-        Command::Disable(names) => switches::run(&open()?, names, Switch::Disabled),
-        Command::Reset(names) => switches::run(&open()?, names, Switch::Default),
+        Command::Enable(names) => switches::run(&open()?, names, SwitchState::On),
+        Command::Disable { names, model: false } => switches::run(&open()?, names, SwitchState::Off),
+        Command::Disable { names, model: true } => switches::hide_from_model(&open()?, names),
+        Command::Reset(names) => switches::run(&open()?, names, SwitchState::Default),
+        Command::Pick(scope) => pick::run(&open()?, scope),
+        Command::Profile(command) => profiles::run(&open()?, command),
+        Command::Workspace(command) => stored_workspaces::run(&open()?, command),
         Command::Check(options) => check::run(open, options),
         Command::Import(import) => import::run(&open()?, import),
         Command::Watch => watch::run(&open()?),
@@ -94,6 +101,7 @@ fn sources_needed_by(command: &Command) -> SourceFilter {
     match command {
         Command::Root(RootCommand::Remove { .. } | RootCommand::All { .. })
         | Command::Extension(ExtensionCommand::List | ExtensionCommand::Remove { .. })
+        | Command::Workspace(_)
         | Command::Import(_) => SourceFilter::None,
         Command::Root(_) => SourceFilter::Roots,
         Command::Extension(_) => SourceFilter::Extensions,

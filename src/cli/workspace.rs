@@ -63,13 +63,17 @@ impl<'a> Workspace<'a> {
 
     /// Says which file a change touched, and where it holds.
     pub fn report(&self, change: &Change, extent: Extent) {
+        self.report_files(change.file.as_slice(), extent);
+    }
+
+    pub fn report_files(&self, files: &[String], extent: Extent) {
         let extent = match extent {
             Extent::Here => format!("the workspace {}", self.origin.display()),
             Extent::Everywhere => "every workspace".into(),
         };
-        self.console.line(match &change.file {
-            Some(file) => format!("Saved for {extent} in {file}"),
-            None => format!("Nothing changed for {extent}."),
+        self.console.line(match files {
+            [] => format!("Nothing changed for {extent}."),
+            files => format!("Saved for {extent} in {}", files.join(" and ")),
         });
     }
 

@@ -45,6 +45,7 @@ impl AppDirs {
             Scope::System => self.system.join("settings.json"),
             Scope::User => self.config.join("settings.json"),
             Scope::SystemDefaults => self.system.join("system-defaults.json"),
+            Scope::Personal => self.state_file(),
             Scope::Workspace => origin.join(WORKSPACE_SETTINGS).components().collect(),
         }
     }
@@ -62,9 +63,17 @@ impl AppDirs {
         })
     }
 
-    /// The nearest repository at or above the canonical `folder`, else the folder itself.
-    pub fn origin_of<'a>(&self, folder: &'a Path) -> &'a Path {
-        folder.ancestors().find(|above| *above != self.home && above.join(".git").exists()).unwrap_or(folder)
+    /// The workspace around the canonical `folder`: the nearest repository, else the nearest folder
+    /// that has `.skillcar` or stored choices, else the folder itself.
+    pub fn origin_of<'a>(&self, folder: &'a Path, has_choices: impl Fn(&Path) -> bool) -> &'a Path {
+        let repository = folder.ancestors().find(|above| *above != self.home && above.join(".git").exists());
+        let is_workspace = |above: &&Path| {
+            let own = above.join(".skillcar");
+            (own.is_dir() && own != self.config) || has_choices(above)
+        };
+        // What was chosen in the home folder must not bind every folder below it.
+        let mut below_home = folder.ancestors().take_while(|above| !self.home.starts_with(above));
+        repository.or_else(|| below_home.find(is_workspace)).unwrap_or(folder)
     }
 }
 

@@ -134,6 +134,11 @@ impl ConfigReader<'_> {
         file
     }
 
+    /// What the file at `path` held when this reader read it.
+    pub fn version_of(&self, path: &Path) -> Option<Arc<FileVersion>> {
+        self.versions.lock().iter().find(|version| version.path == path).cloned()
+    }
+
     /// Every file that was read, present or not.
     pub fn into_versions(self) -> Vec<Arc<FileVersion>> {
         self.versions.into_inner()

@@ -14,6 +14,7 @@ use crate::model::decision::Scope;
 use crate::model::error::{Error, ErrorCode, Result};
 use crate::model::root::Availability;
 use crate::protocol::Change;
+use crate::settings::Edit;
 use crate::settings::parse::SyntaxError;
 use crate::store::{State, StateFile};
 
@@ -26,12 +27,27 @@ pub(super) struct Draft<'a> {
     /// The session's key in the state.
     pub workspace: &'a str,
     pub catalog: &'a Catalog,
+    /// The changes to settings files that go with those to the state.
+    pub settings_edits: Vec<(Scope, Edit)>,
+}
+
+impl Draft<'_> {
+    pub fn apply(&mut self, edits: Vec<(Scope, Edit)>) {
+        for (scope, edit) in edits {
+            match scope {
+                Scope::Personal => self.state.personal_mut(self.workspace).apply(&edit),
+                _ => self.settings_edits.push((scope, edit)),
+            }
+        }
+    }
 }
 
 /// The outcome of a mutation.
 pub(super) struct Committed<T> {
     pub value: T,
     pub change: Change,
+    /// Every file that was written.
+    pub files: Vec<String>,
     /// The session's catalog afterwards.
     pub catalog: Arc<Catalog>,
 }
@@ -40,7 +56,8 @@ pub(super) struct Committed<T> {
 pub(super) struct FileEdit {
     path: PathBuf,
     before: Option<Vec<u8>>,
-    after: Vec<u8>,
+    /// This runs only under the write lock.
+    after: Box<dyn FnOnce() -> Result<Vec<u8>>>,
 }
 
 impl Snapshot {
@@ -64,14 +81,37 @@ impl Snapshot {
     }
 
     /// The edit that stores `next`, or `None` if it says nothing new.
-    pub fn state_edit(&self, mut next: State) -> Result<Option<FileEdit>> {
-        next.prune();
-        if next == *self.stored_state()? {
-            return Ok(None);
+    pub fn state_edit(&self, next: State) -> Result<Option<FileEdit>> {
+        let (file, origin) = (self.state.file.clone(), self.catalog.origin().to_owned());
+        let stored = file.state().map_err(Error::storage_unavailable)?;
+        let Some(mut next) = stored.after_edit(&origin, next) else { return Ok(None) };
+        let (path, before) = (file.version.path().to_owned(), file.version.bytes().map(Vec::from));
+        let after = move || {
+            next.mark_owner(&origin, file.state().map_err(Error::storage_unavailable)?);
+            StateFile::encode(next)
+        };
+        Ok(Some(FileEdit { path, before, after: Box::new(after) }))
+    }
+
+    fn draft<'a>(&'a self, workspace: &'a str) -> Result<Draft<'a>> {
+        let state = self.stored_state()?.clone();
+        Ok(Draft { state, workspace, catalog: &self.catalog, settings_edits: Vec::new() })
+    }
+
+    /// The edits that store `draft`. The state comes last, so that a root gets its new aliasId only
+    /// once the settings restrict it under that name.
+    fn draft_edits(&self, draft: Draft<'_>) -> Result<Vec<FileEdit>> {
+        let mut edits = Vec::new();
+        for scope in [Scope::User, Scope::Workspace] {
+            let own = draft.settings_edits.iter().filter(|(owner, _)| *owner == scope);
+            if own.clone().next().is_some() {
+                let edit =
+                    |text: &str| own.clone().try_fold(text.to_owned(), |text, (_, it)| it.in_text(&text));
+                edits.extend(self.settings_edit(scope, edit)?);
+            }
         }
-        let (path, before) =
-            (self.state.version.path().to_owned(), self.state.version.bytes().map(Vec::from));
-        Ok(Some(FileEdit { path, before, after: StateFile::encode(next)? }))
+        edits.extend(self.state_edit(draft.state)?);
+        Ok(edits)
     }
 
     /// The edit that `edit` makes to the text of a scope's settings file, or `None` for a no-op.
@@ -91,7 +131,11 @@ impl Snapshot {
             let message = format!("{path} leads out of the workspace and is not written; edit its target");
             return Err(ErrorCode::WriteFailed.because(message));
         }
-        Ok(Some(FileEdit { path: layer.path.clone(), before: before.map(Vec::from), after }))
+        Ok(Some(FileEdit {
+            path: layer.path.clone(),
+            before: before.map(Vec::from),
+            after: Box::new(|| Ok(after)),
+        }))
     }
 }
 
@@ -113,12 +157,29 @@ impl Engine {
     ) -> Result<Committed<T>> {
         let mut new_scans = None;
         self.commit(session, Recheck::Sources, |snapshot| {
-            let (catalog, state) = (&snapshot.catalog, snapshot.stored_state()?.clone());
-            let mut draft = Draft { state, workspace: &catalog.origin().display().to_string(), catalog };
+            let workspace = snapshot.catalog.origin().display().to_string();
+            let mut draft = snapshot.draft(&workspace)?;
             let value = edit(&mut draft)?;
             new_scans.get_or_insert_with(|| self.scan_ahead(&draft));
-            Ok((value, Vec::from_iter(snapshot.state_edit(draft.state)?)))
+            Ok((value, snapshot.draft_edits(draft)?))
         })
+    }
+
+    /// Does as [`Self::commit_state`], but only names the files that it would write.
+    pub(super) fn rehearse_state<T>(
+        &self,
+        session: Option<&str>,
+        edit: impl Fn(&mut Draft) -> Result<T>,
+    ) -> Result<Committed<T>> {
+        let committed = self.commit(session, Recheck::Sources, |snapshot| {
+            let workspace = snapshot.catalog.origin().display().to_string();
+            let mut draft = snapshot.draft(&workspace)?;
+            let value = edit(&mut draft)?;
+            let files = snapshot.draft_edits(draft)?.iter().map(|it| it.path.display().to_string()).collect();
+            Ok(((value, files), Vec::new()))
+        })?;
+        let (value, files) = committed.value;
+        Ok(Committed { value, files, change: committed.change, catalog: committed.catalog })
     }
 
     /// Scans the sources that a draft adds before it is written, so that no other session waits for them.
@@ -159,20 +220,22 @@ impl Engine {
                 lock = Some(WriteLock::acquire(&self.dirs.state)?);
                 continue;
             }
+            // The session must not see a generation between the files of one change.
+            let rebuilding = (edits.len() > 1).then(|| session.rebuilding.lock());
             for FileEdit { path, before, after } in edits {
-                if disk::replace(&path, before.as_deref(), &after)? == Written::Outdated {
+                if disk::replace(&path, before.as_deref(), &after()?)? == Written::Outdated {
                     continue 'round;
                 }
                 files.push(path.display().to_string());
             }
-            drop(lock);
+            drop((lock, rebuilding));
             let catalog = self.refresh(&session, Recheck::Switches).catalog.clone();
             let change = Change {
                 generation: catalog.generation,
                 changed: !files.is_empty(),
-                file: files.first().cloned(),
+                file: files.last().cloned(),
             };
-            return Ok(Committed { value, change, catalog });
+            return Ok(Committed { value, change, files, catalog });
         }
         Err(ErrorCode::StorageBusy.because("another program keeps rewriting the file; try again"))
     }

@@ -3,6 +3,7 @@
 //! Three owners hold all shared state: [`ConfigFiles`], [`Scans`] and [`Sessions`]. Their locks only
 //! swap pointers. Nothing is read, written or sent while one is held.
 
+mod checkout;
 mod commit;
 mod confirm;
 mod extension_state;
@@ -11,6 +12,7 @@ mod follow;
 mod inspect;
 mod invoke;
 mod operations;
+mod profiles;
 mod queries;
 mod refresh;
 mod roots;
@@ -19,6 +21,7 @@ mod session_methods;
 mod sessions;
 mod sources;
 mod state;
+mod stored_workspaces;
 mod switches;
 mod watch_progress;
 

@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
+use super::checkout;
 use super::session::{Session, Snapshot};
 use super::sources::SourceFinder;
 use super::state::Engine;
 use crate::catalog::{Catalog, Inputs, SessionOptions, TouchedPaths};
 use crate::discovery::Rescan;
-use crate::disk::{ConfigFile, FileVersion};
+use crate::disk::FileVersion;
 use crate::model::error::Result;
 use crate::settings::Settings;
-use crate::store::StateFile;
+use crate::store::StateView;
 
 /// How much of the disk a request looks at before it reads the catalog.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -24,7 +25,8 @@ pub enum Recheck {
 /// A session's inputs, with the files from which they were read.
 struct ReadInputs {
     inputs: Arc<Inputs>,
-    state: ConfigFile<StateFile>,
+    state: StateView,
+    checkout: Option<Arc<FileVersion>>,
     config_files: Vec<Arc<FileVersion>>,
 }
 
@@ -43,10 +45,10 @@ impl Engine {
         // Another thread may have done the work while this one waited.
         let before = session.snapshot();
         let read = if recheck == Recheck::Switches && before.has_current_config() {
-            let Snapshot { catalog, state, config_files, .. } = Snapshot::clone(&before);
-            ReadInputs { inputs: catalog.inputs.clone(), state, config_files }
+            let Snapshot { catalog, state, config_files, checkout, .. } = Snapshot::clone(&before);
+            ReadInputs { inputs: catalog.inputs.clone(), state, config_files, checkout }
         } else {
-            self.read_inputs(&before.catalog.inputs.options)
+            self.read_inputs(&before.catalog.inputs.options, Some(&before))
         };
         self.publish(session, read, &mut touched)
     }
@@ -58,11 +60,12 @@ impl Engine {
         options: &SessionOptions,
         touched: &mut TouchedPaths,
     ) -> Arc<Snapshot> {
-        self.publish(session, self.read_inputs(options), touched)
+        self.publish(session, self.read_inputs(options, Some(&session.snapshot())), touched)
     }
 
     pub(super) fn first_snapshot(&self, options: &SessionOptions) -> Snapshot {
-        let (catalog, snapshot_of) = self.build(self.read_inputs(options), &mut TouchedPaths::default());
+        let (catalog, snapshot_of) =
+            self.build(self.read_inputs(options, None), &mut TouchedPaths::default());
         snapshot_of(Arc::new(catalog))
     }
 
@@ -72,13 +75,22 @@ impl Engine {
         self.watch_progress.wake();
     }
 
-    fn read_inputs(&self, options: &SessionOptions) -> ReadInputs {
+    fn read_inputs(&self, options: &SessionOptions, before: Option<&Snapshot>) -> ReadInputs {
         let reader = self.config_files.reader();
-        let state = reader.read::<StateFile>(&self.dirs.state_file());
-        let settings = Settings::read(&reader, &self.dirs, &options.origin, options.trusted);
+        let state = StateView::new(reader.read(&self.dirs.state_file()), &options.origin);
+        let personal = state.personal_layer(&options.origin);
+        let mut settings = Settings::read(&reader, &self.dirs, &options.origin, options.trusted, personal);
+        let checkout = before.and_then(|before| {
+            checkout::keep_settings(&reader, &options.origin, &before.catalog.inputs.settings, &mut settings)
+        });
         let finder =
             SourceFinder { dirs: &self.dirs, watchdog: &self.watchdog, state: state.state(), options };
-        ReadInputs { inputs: Arc::new(finder.inputs(settings)), config_files: reader.into_versions(), state }
+        ReadInputs {
+            inputs: Arc::new(finder.inputs(settings)),
+            config_files: reader.into_versions(),
+            state,
+            checkout,
+        }
     }
 
     /// Returns the new catalog, and the way to make a snapshot of it or of one that equals it.
@@ -87,7 +99,7 @@ impl Engine {
         read: ReadInputs,
         touched: &mut TouchedPaths,
     ) -> (Catalog, impl FnOnce(Arc<Catalog>) -> Snapshot + use<>) {
-        let ReadInputs { inputs, state, config_files } = read;
+        let ReadInputs { inputs, state, config_files, checkout } = read;
         let shared = self.scans.of(inputs.sources());
         let scans: Vec<_> = shared.iter().map(|shared| shared.latest().scan.clone()).collect();
         let catalog = Catalog::build(inputs, scans.clone(), touched);
@@ -95,6 +107,7 @@ impl Engine {
             catalog,
             state,
             config_files,
+            checkout,
             scans: shared.into_iter().zip(scans).collect(),
         })
     }

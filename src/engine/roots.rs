@@ -2,21 +2,22 @@
 
 use std::path::Path;
 
-use super::commit::Draft;
+use super::commit::{Committed, Draft};
 use super::refresh::Recheck;
 use super::state::Engine;
 use crate::catalog::Catalog;
 use crate::disk;
-use crate::model::entries::Entry;
+
 use crate::model::error::{ErrorCode, Result};
 use crate::model::root::{Availability, Root};
-use crate::model::skill::split_reference;
+
 use crate::protocol::{
     AddRootParams, Change, MoveRootParams, RootAdded, RootParams, RootUpdated, Roots, RootsMoved,
     SessionParams, UpdateRootParams,
 };
 use crate::store::import::{self, Tool};
 use crate::store::{RootEdit, RootRow};
+use crate::switches;
 
 impl Engine {
     pub fn list_roots(&self, params: SessionParams) -> Result<Roots> {
@@ -69,9 +70,30 @@ impl Engine {
             params.alias_id.as_deref(),
             params.skills_enabled,
         )?;
-        let committed =
-            self.commit_state(params.session.as_deref(), |draft| edit_root(draft, &params.root, &edit))?;
-        Ok(RootUpdated { root: root_in(&committed.catalog, &committed.value)?, change: committed.change })
+        let session = params.session.as_deref();
+        let Committed { value: (id, old_alias), change, files, catalog } =
+            self.commit_state(session, |draft| {
+                let (_, row) = draft.state.find_root(draft.workspace, &params.root)?;
+                Ok((edit_root(draft, &params.root, &edit)?, row.alias_id().unwrap_or_default().to_owned()))
+            })?;
+        let root = root_in(&catalog, &id)?;
+        if root.alias_id.as_ref() != Some(&old_alias) {
+            self.drop_old_user_entries(session, &old_alias);
+        }
+        Ok(RootUpdated { root, files: (files.len() > 1).then_some(files), change })
+    }
+
+    /// The entries bind nothing any more, so no harm is done if they stay.
+    fn drop_old_user_entries(&self, session: Option<&str>, alias_id: &str) {
+        let dropped = self.commit_state(session, |draft| {
+            if !draft.state.uses_namespace(alias_id) && draft.catalog.namespace(Some(alias_id)).is_none() {
+                draft.apply(switches::drop_old_user_entries(&draft.catalog.inputs.settings, alias_id));
+            }
+            Ok(())
+        });
+        if let Err(error) = dropped {
+            tracing::warn!("the user settings keep their entries for {alias_id}: {error}");
+        }
     }
 
     pub fn move_root(&self, MoveRootParams { session, root, before }: MoveRootParams) -> Result<RootsMoved> {
@@ -103,12 +125,12 @@ pub(super) fn real_folder(path: &Path) -> Option<String> {
 /// Returns the root's id.
 fn edit_root(draft: &mut Draft, root: &str, edit: &RootEdit) -> Result<String> {
     let [before, after] = draft.state.edit_root(draft.workspace, root, edit)?;
-    let names_old_alias = |entry: &Entry| split_reference(&entry.text).0 == Some(&before.alias_id);
-    if before.alias_id != after.alias_id
-        && let Some(restriction) = draft.catalog.inputs.settings.restriction(names_old_alias)
-    {
-        let message = format!("a new aliasId could lift a restriction: {restriction}; change that first");
-        return Err(ErrorCode::AliasIdInUse.because(message));
+    if before.alias_id != after.alias_id {
+        draft.apply(switches::carry_entries(
+            &draft.catalog.inputs.settings,
+            &before.alias_id,
+            &after.alias_id,
+        )?);
     }
     Ok(after.id)
 }

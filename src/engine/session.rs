@@ -7,12 +7,13 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use uuid::Uuid;
 
+use super::sources::is_workspace_missing;
 use crate::catalog::{Catalog, SkillView, TouchedPaths};
 use crate::discovery::{Scan, SharedScan};
-use crate::disk::{ConfigFile, FileVersion};
+use crate::disk::FileVersion;
 use crate::model::skill::{Caller, Reason};
 use crate::protocol::{CatalogChanged, Cause};
-use crate::store::StateFile;
+use crate::store::StateView;
 
 /// This many earlier generations can be the `since` of a partial list.
 const HISTORY: usize = 8;
@@ -23,9 +24,11 @@ const MAX_NOTIFIED_IDS: usize = 1000;
 #[derive(Clone)]
 pub(super) struct Snapshot {
     pub catalog: Arc<Catalog>,
-    pub state: ConfigFile<StateFile>,
+    pub state: StateView,
     /// Every configuration file that was read. Requests check this list, and the watcher watches it.
     pub config_files: Vec<Arc<FileVersion>>,
+    /// Git's lock, if the workspace's settings are those from before a checkout.
+    pub checkout: Option<Arc<FileVersion>>,
     /// Each source's shared scan, and what it held at the time.
     pub scans: Vec<(Arc<SharedScan>, Arc<Scan>)>,
 }
@@ -33,7 +36,10 @@ pub(super) struct Snapshot {
 impl Snapshot {
     /// Reads every configuration file, and says whether each still holds the same.
     pub fn has_current_config(&self) -> bool {
+        let inputs = &self.catalog.inputs;
         self.config_files.iter().all(|file| file.is_current())
+            && self.checkout.as_ref().is_none_or(|lock| lock.path().exists())
+            && inputs.is_workspace_missing == is_workspace_missing(&inputs.options)
     }
 
     pub fn has_current_scans(&self) -> bool {

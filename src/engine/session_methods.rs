@@ -1,5 +1,6 @@
 //! `server/status` and `session/*`.
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
@@ -13,6 +14,7 @@ use crate::model::name;
 use crate::protocol::{
     self, Change, Empty, Handshake, OpenParams, Opened, SessionParams, Status, UpdateSessionParams,
 };
+use crate::store::StateFile;
 
 const MAX_TOUCHED_PATHS: usize = 100_000;
 
@@ -42,7 +44,9 @@ impl Engine {
     /// The usual options of a session in the workspace around `cwd`.
     pub fn options_at(&self, cwd: &Path, trusted: bool) -> Result<SessionOptions> {
         let cwd = self.workspace_folder("cwd", &cwd.display().to_string())?;
-        Ok(self.options(self.dirs.origin_of(&cwd), &cwd, trusted))
+        let file = LazyCell::new(|| self.config_files.read::<StateFile>(&self.dirs.state_file()));
+        let has_choices = |folder: &Path| file.state().is_ok_and(|state| state.has_choices_at(folder));
+        Ok(self.options(self.dirs.origin_of(&cwd, has_choices), &cwd, trusted))
     }
 
     pub fn open_default_session(&self, options: SessionOptions) -> Result<()> {
@@ -81,7 +85,7 @@ impl Engine {
     pub fn open_session_without_workspace(&self) -> Result<Opened> {
         // Nothing is ever stored here, so it has no skills or roots, and distrust switches nothing off.
         let nowhere = self.dirs.state.join("no-workspace");
-        self.open(self.options(&nowhere, &nowhere, false))
+        self.open(SessionOptions { has_workspace: false, ..self.options(&nowhere, &nowhere, false) })
     }
 
     fn options(&self, origin: &Path, cwd: &Path, trusted: bool) -> SessionOptions {
@@ -91,6 +95,7 @@ impl Engine {
             trusted,
             reserved_names: self.reserved_names.lock().clone(),
             reports_touched_paths: true,
+            has_workspace: true,
             scans: SourceFilter::All,
         }
     }

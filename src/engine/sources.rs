@@ -63,6 +63,7 @@ impl SourceFinder<'_> {
         Inputs {
             options: self.options.clone(),
             state_problem: self.state.err().cloned(),
+            is_workspace_missing: is_workspace_missing(self.options),
             projects: self.projects(&roots, &settings),
             user: Arc::new(self.user(&settings)),
             roots,
@@ -141,6 +142,10 @@ impl SourceFinder<'_> {
             source: folder.source,
         }
     }
+}
+
+pub(super) fn is_workspace_missing(options: &SessionOptions) -> bool {
+    options.has_workspace && !options.origin.is_dir()
 }
 
 fn root_input(stored: &StoredRoot, folder: FolderState) -> RootInput {

@@ -1,7 +1,8 @@
-//! `settings/*`: the switches that live in settings files.
+//! `switch/set` and `settings/*`.
 
 use std::collections::HashSet;
 
+use super::commit::{Committed, Draft};
 use super::extension_state::MAX_BATCH;
 use super::state::Engine;
 use crate::catalog::Catalog;
@@ -11,12 +12,31 @@ use crate::model::error::{ErrorCode, Result};
 use crate::model::name;
 use crate::model::skill::{Status, split_reference};
 use crate::protocol::{
-    AdditionalRootsSet, SetAdditionalRootsParams, SetSkillsParams, SkillSwitch, SkillsSet, SwitchMatch,
-    SwitchOutcome, WritableScope,
+    AdditionalRootsSet, SetAdditionalRootsParams, SetSkillsParams, SetSwitchesParams, SkillSwitch, SkillsSet,
+    SwitchMatch, SwitchOutcome, SwitchesSet, WritableScope,
 };
 use crate::settings::edit;
+use crate::switches;
 
 impl Engine {
+    pub fn set_switches(&self, params: SetSwitchesParams) -> Result<SwitchesSet> {
+        switches::check_requests(&params.skills)?;
+        let (session, scope) = (params.session.as_deref(), params.scope.unwrap_or_default().into());
+        let edit = |draft: &mut Draft| {
+            let plan = switches::plan(draft.catalog, &params.skills, scope)?;
+            draft.apply(plan.edits);
+            for (extension, skill) in &plan.cleared_overrides {
+                draft.state.choices_mut(draft.workspace, extension).skills.remove(skill);
+            }
+            Ok(plan.skills)
+        };
+        let Committed { value: skills, change, files, .. } = match params.dry_run {
+            Some(true) => self.rehearse_state(session, edit)?,
+            _ => self.commit_state(session, edit)?,
+        };
+        Ok(SwitchesSet { skills, files, generation: change.generation, changed: change.changed })
+    }
+
     pub fn set_skills(
         &self,
         SetSkillsParams { session, skills, scope }: SetSkillsParams,

@@ -1,12 +1,13 @@
 //! The entries of a list of skills, such as `pdf`, `/pdf`, `suite:pdf` and `api:*`, and what they match.
 
+use std::cell::LazyCell;
 use std::collections::HashMap;
 
 use super::name;
 use super::skill::split_reference;
 
 /// A skill's name and namespace, both in the form of [`name::key`].
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct SkillKey<'a> {
     /// This is `None` for a project or user skill.
     pub namespace: Option<&'a str>,
@@ -18,6 +19,8 @@ pub struct SkillKey<'a> {
 pub struct Entry {
     /// The entry as it was written, in the form of [`name::key`].
     pub text: String,
+    /// An entry that starts with `!` exempts skills from the names and patterns of its own list.
+    pub is_exception: bool,
     namespace: EntryNamespace,
     name: String,
 }
@@ -36,17 +39,59 @@ enum EntryNamespace {
 impl Entry {
     pub fn new(typed: &str) -> Self {
         let text = name::key(typed).into_owned();
-        let (label, name) = split_reference(&text);
+        let body = text.strip_prefix('!').map_or(text.as_str(), str::trim_start);
+        let (label, name) = split_reference(body);
         let namespace = match label {
             Some(label) => EntryNamespace::Named(label.to_owned()),
-            None if text.starts_with('/') => EntryNamespace::Bare,
+            None if body.starts_with('/') => EntryNamespace::Bare,
             None => EntryNamespace::Any,
         };
-        Self { namespace, name: name.to_owned(), text }
+        Self { namespace, name: name.to_owned(), is_exception: text.starts_with('!'), text }
     }
 
     pub fn is_pattern(&self) -> bool {
         self.text.contains('*')
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The one skill that the entry can match, unless it is a plain name or a pattern.
+    pub fn skill(&self) -> Option<SkillKey<'_>> {
+        let namespace = match &self.namespace {
+            EntryNamespace::Bare => None,
+            EntryNamespace::Named(label) => Some(label.as_str()),
+            EntryNamespace::Any => return None,
+        };
+        (!self.is_pattern()).then_some(SkillKey { namespace, name: &self.name })
+    }
+
+    pub fn is_reference(&self) -> bool {
+        self.skill().is_some()
+    }
+
+    /// Whether this entry matches every skill that `other` could match.
+    pub fn covers(&self, other: &Self) -> bool {
+        let name = other.name.as_str();
+        match &other.namespace {
+            EntryNamespace::Bare => self.matches(SkillKey { namespace: None, name }),
+            EntryNamespace::Named(label) => self.matches(SkillKey { namespace: Some(label), name }),
+            EntryNamespace::Any => self.namespace == EntryNamespace::Any && matches_pattern(&self.name, name),
+        }
+    }
+
+    /// Whether the entry spells out this namespace.
+    pub fn names_namespace(&self, label: &str) -> bool {
+        matches!(&self.namespace, EntryNamespace::Named(own) if own == label)
+    }
+
+    /// The entry for the namespace `new`, if this one covers `old` and would miss `new`.
+    pub fn carried(&self, old: &str, new: &str) -> Option<String> {
+        let EntryNamespace::Named(label) = &self.namespace else { return None };
+        let prefix = &self.text[..self.text.len() - label.len() - ":".len() - self.name.len()];
+        (matches_pattern(label, old) && !matches_pattern(label, new))
+            .then(|| format!("{prefix}{new}:{}", self.name))
     }
 
     pub fn matches(&self, skill: SkillKey<'_>) -> bool {
@@ -105,10 +150,23 @@ impl EntryList {
         self.exact.values().flatten().chain(&self.patterns)
     }
 
-    /// The entries that match `skill`, with exact ones before patterns.
-    pub fn matching<'a>(&'a self, skill: SkillKey<'_>) -> impl Iterator<Item = &'a Entry> {
+    /// Every entry, in the order of the texts.
+    pub fn sorted(&self) -> Vec<&Entry> {
+        let mut entries: Vec<_> = self.iter().collect();
+        entries.sort_unstable_by_key(|entry| &entry.text);
+        entries
+    }
+
+    /// The entries and the exceptions that cover `skill`, with exact ones before patterns.
+    pub fn about<'a>(&'a self, skill: SkillKey<'_>) -> impl Iterator<Item = &'a Entry> {
         let exact = self.exact.get(skill.name).into_iter().flatten();
         exact.chain(&self.patterns).filter(move |entry| entry.matches(skill))
+    }
+
+    /// The entries by which the list holds `skill`. An exception cancels all but its reference.
+    pub fn matching<'a>(&'a self, skill: SkillKey<'_>) -> impl Iterator<Item = &'a Entry> {
+        let is_excepted = LazyCell::new(move || self.about(skill).any(|entry| entry.is_exception));
+        self.about(skill).filter(move |entry| !entry.is_exception && (entry.is_reference() || !*is_excepted))
     }
 
     /// The names that the two lists may treat differently, or `None` if any name may be.
@@ -138,6 +196,18 @@ mod tests {
         ] {
             entries.iter().for_each(|entry| assert_eq!(covered(entry), expected, "{entry}"));
         }
+    }
+
+    #[test]
+    fn an_exception_cancels_names_and_patterns_but_no_reference() {
+        let holds = |entries: &[&str]| {
+            let list: EntryList = entries.iter().collect();
+            ["pdf", "ship"]
+                .map(|name| list.matching(SkillKey { namespace: Some("api"), name }).next().is_some())
+        };
+        assert_eq!(holds(&["api:*", "pdf", "! /API:pdf"]), [false, true]);
+        assert_eq!(holds(&["*", "!api:*", "api:pdf"]), [true, false]);
+        assert_eq!(holds(&["!ship"]), [false, false]);
     }
 
     proptest! {

@@ -29,6 +29,8 @@ words! { "snake_case":
         InvalidManifest,
         ExtensionChanged,
         UnknownSkill,
+        AmbiguousSkill,
+        UnknownProfile,
         UnknownOperation,
         SkillUnavailable,
         Stale,

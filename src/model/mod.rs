@@ -12,6 +12,7 @@ pub mod problem;
 pub mod root;
 pub mod rules;
 pub mod skill;
+pub mod switching;
 
 /// Declares structs as they appear on the wire: camelCase, with absent fields left out.
 macro_rules! wire {

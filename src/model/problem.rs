@@ -80,11 +80,14 @@ pub enum ProblemCode {
     ExtensionUnavailable,
     NamespaceTaken,
     StateUnreadable,
+    WorkspaceMissing,
     AgentFileUnreadable,
     // Settings.
     SettingsUnreadable,
     UnknownSetting,
     IgnoredSetting,
+    UnknownProfile,
+    OverrideOverruled,
     InvalidEntry,
 }
 

@@ -20,6 +20,7 @@ pub enum Matcher {
     Every,
     Untrusted,
     Listed(Arc<EntryList>),
+    Unlisted(Arc<EntryList>),
 }
 
 /// What a rule does to the skills that it matches.
@@ -27,6 +28,8 @@ pub enum Matcher {
 pub enum Effect {
     On,
     Off(Reason),
+    /// Hides the skill from the model. It does not say whether the skill is on.
+    UserOnly,
 }
 
 /// Where a rule comes from, so that a decision can be explained and changed.
@@ -36,8 +39,13 @@ pub enum Origin {
     ClosedNamespace,
     InactiveExtension,
     UntrustedWorkspace,
+    MissingWorkspace,
     UnreadableSettings(Scope),
     Settings(Scope, List),
+    /// The skill lies outside the active profile.
+    Profile,
+    /// The active profile has no definition.
+    UnknownProfile,
     /// This workspace overrides a skill of an extension.
     Override,
     /// The extension's manifest has `skillStates`.
@@ -45,12 +53,17 @@ pub enum Origin {
 }
 
 /// One of a scope's lists. It prints as its key in the settings.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
 #[strum(serialize_all = "camelCase")]
 pub enum List {
     Disabled,
     Enabled,
     DefaultDisabled,
+    UserOnly,
+}
+
+impl List {
+    pub const ALL: [Self; 4] = [Self::Disabled, Self::Enabled, Self::DefaultDisabled, Self::UserOnly];
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -66,10 +79,16 @@ impl Rule {
         Self { matcher: Matcher::Every, effect: Effect::Off(reason), origin }
     }
 
+    /// Whether a name or a pattern matches the skill, besides any entry with its reference.
+    pub(super) fn has_wide_match(&self, skill: DecisionInputs<'_>) -> bool {
+        matches!(&self.matcher, Matcher::Listed(list) if list.matching(skill.key).any(|it| !it.is_reference()))
+    }
+
     fn decide(&self, skill: DecisionInputs<'_>) -> Option<Decision<'_>> {
         let (matches, entry) = match &self.matcher {
             Matcher::Every => (true, None),
             Matcher::Untrusted => (skill.is_untrusted, None),
+            Matcher::Unlisted(list) => (list.matching(skill.key).next().is_none(), None),
             Matcher::Listed(list) => {
                 let entry = list.matching(skill.key).next();
                 (entry.is_some(), entry)
@@ -85,7 +104,21 @@ pub struct Rules(pub Vec<Rule>);
 
 impl Rules {
     pub fn decide(&self, skill: DecisionInputs<'_>) -> Decision<'_> {
-        self.0.iter().find_map(|rule| rule.decide(skill)).unwrap_or_default()
+        let mut deciding = self.0.iter().filter(|rule| rule.effect != Effect::UserOnly);
+        deciding.find_map(|rule| rule.decide(skill)).unwrap_or_default()
+    }
+
+    /// The first rule that hides the skill from the model.
+    pub fn hiding(&self, skill: DecisionInputs<'_>) -> Option<Decision<'_>> {
+        self.0.iter().filter(|rule| rule.effect == Effect::UserOnly).find_map(|rule| rule.decide(skill))
+    }
+
+    /// Every rule that matches, from the strongest down.
+    pub fn matching<'a>(
+        &'a self,
+        skill: DecisionInputs<'_>,
+    ) -> impl Iterator<Item = (&'a Rule, Decision<'a>)> {
+        self.0.iter().filter_map(move |rule| Some((rule, rule.decide(skill)?)))
     }
 
     /// The names that may be decided otherwise than by `earlier`, or `None` if any name may be.
@@ -97,7 +130,10 @@ impl Rules {
         for (now, before) in self.0.iter().zip(&earlier.0).filter(|(now, before)| now != before) {
             let is_same_rule = now.effect == before.effect && now.origin == before.origin;
             match (&now.matcher, &before.matcher) {
-                (Matcher::Listed(now), Matcher::Listed(before)) if is_same_rule => {
+                (Matcher::Listed(now), Matcher::Listed(before))
+                | (Matcher::Unlisted(now), Matcher::Unlisted(before))
+                    if is_same_rule =>
+                {
                     names.extend(now.names_differing_from(before)?);
                 }
                 _ => return None,
@@ -122,7 +158,7 @@ impl<'a> Decision<'a> {
 
     pub fn disabled_reason(self) -> Option<Reason> {
         match self.rule?.effect {
-            Effect::On => None,
+            Effect::On | Effect::UserOnly => None,
             Effect::Off(reason) => Some(reason),
         }
     }
@@ -130,7 +166,11 @@ impl<'a> Decision<'a> {
     /// The scope whose block the workspace cannot lift.
     pub fn locked_scope(self) -> Option<Scope> {
         match *self.origin()? {
-            Origin::Settings(scope, List::Disabled) if scope != Scope::Workspace => Some(scope),
+            Origin::Settings(scope, List::Disabled)
+                if !matches!(scope, Scope::Workspace | Scope::Personal) =>
+            {
+                Some(scope)
+            }
             _ => None,
         }
     }

@@ -22,6 +22,7 @@ mod roots;
 mod sessions;
 mod settings;
 mod sources;
+mod switches;
 #[cfg(test)]
 mod typescript;
 
@@ -35,9 +36,10 @@ pub use self::roots::*;
 pub use self::sessions::*;
 pub use self::settings::*;
 pub use self::sources::*;
+pub use self::switches::*;
 
 pub const VERSION: u32 = 1;
-pub const FEATURES: [&str; 2] = ["multi_root", "extension_state"];
+pub const FEATURES: [&str; 4] = ["multi_root", "extension_state", "switches", "profiles"];
 /// The notification whose params are [`CatalogChanged`].
 pub const CATALOG_CHANGED: &str = "catalog/changed";
 
@@ -105,6 +107,12 @@ methods! {
     ExtensionSetState = "extension/setState": SetStateParams => SetStateResult;
     ExtensionClearState = "extension/clearState": ExtensionParams => Change;
     OperationGet = "operation/get": OperationParams => Operation;
+
+    SwitchSet = "switch/set": SetSwitchesParams => SwitchesSet;
+    ProfileList = "profile/list": SessionParams => Profiles;
+    ProfileUse = "profile/use": UseProfileParams => ProfileUsed;
+    ProfileSave = "profile/save": ProfileParams => Change;
+    ProfileRemove = "profile/remove": ProfileParams => Change;
 
     SettingsSetSkills = "settings/setSkills": SetSkillsParams => SkillsSet;
     SettingsSetAdditionalRoots = "settings/setAdditionalRoots": SetAdditionalRootsParams => AdditionalRootsSet;

@@ -52,6 +52,8 @@ wire! {
 
     pub struct RootUpdated {
         pub root: Root,
+        /// Every file that changed, if a new aliasId took entries of settings files along.
+        pub files: Option<Vec<String>>,
         #[serde(flatten)]
         pub change: Change,
     }

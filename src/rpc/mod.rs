@@ -41,6 +41,11 @@ pub fn methods() -> MethodTable {
     table.add::<protocol::ExtensionClearState>(Write, Engine::clear_extension_state);
     table.add::<protocol::OperationGet>(Inline, Engine::operation);
 
+    table.add::<protocol::SwitchSet>(Write, Engine::set_switches);
+    table.add::<protocol::ProfileList>(Background, Engine::list_profiles);
+    table.add::<protocol::ProfileUse>(Write, Engine::use_profile);
+    table.add::<protocol::ProfileSave>(Write, Engine::save_profile);
+    table.add::<protocol::ProfileRemove>(Write, Engine::remove_profile);
     table.add::<protocol::SettingsSetSkills>(Write, Engine::set_skills);
     table.add::<protocol::SettingsSetAdditionalRoots>(Write, Engine::set_additional_roots);
     table

@@ -1,5 +1,6 @@
 //! What the files that apply to a session say together.
 
+use std::env;
 use std::path::{Path, PathBuf};
 
 use super::{Layer, WatchMode};
@@ -26,38 +27,55 @@ const DEFAULT_FOLDERS: [&str; 9] = [
 pub struct Settings {
     /// The layers stand in [`Scope`] order, which is also the order in which single values win.
     pub layers: Vec<Layer>,
+    /// The profile that the session or the environment chooses. It comes before any scope's choice.
+    pub session_profile: Option<String>,
 }
 
 impl Settings {
     /// Reads every scope. A workspace's own file counts only if the workspace is trusted.
-    pub fn read(reader: &ConfigReader, dirs: &AppDirs, origin: &Path, is_trusted: bool) -> Self {
-        let shared = [Scope::System, Scope::User, Scope::SystemDefaults];
-        let scopes = shared.into_iter().chain(is_trusted.then_some(Scope::Workspace));
+    pub fn read(
+        reader: &ConfigReader,
+        dirs: &AppDirs,
+        origin: &Path,
+        is_trusted: bool,
+        personal: Layer,
+    ) -> Self {
         let read = |scope| Layer::read(reader, scope, &dirs.settings_file(scope, origin));
-        Self { layers: scopes.map(read).collect() }
+        let mut layers = Vec::from([Scope::System, Scope::User, Scope::SystemDefaults].map(read));
+        layers.push(personal);
+        layers.extend(is_trusted.then(|| read(Scope::Workspace)));
+        Self {
+            layers,
+            session_profile: env::var("SKILLCAR_PROFILE").ok().filter(|name| !name.trim().is_empty()),
+        }
     }
 
-    /// The rules that the files make, from the strongest down.
+    /// The rules that the scopes make, from the strongest down.
     pub fn rules(&self) -> Vec<Rule> {
         if let Some(layer) = self.layers.iter().find(|layer| layer.lists.is_none()) {
             return vec![Rule::all_off(Reason::SettingsUnreadable, Origin::UnreadableSettings(layer.scope))];
         }
-        let ranks = [
-            (List::Disabled, Effect::Off(Reason::Hard)),
-            (List::Enabled, Effect::On),
-            (List::DefaultDisabled, Effect::Off(Reason::Default)),
-        ];
-        let mut rules = Vec::new();
-        for (list, effect) in ranks {
-            for layer in &self.layers {
-                rules.extend(layer.lists.iter().map(|lists| Rule {
-                    matcher: Matcher::Listed(lists.get(list).clone()),
-                    effect,
-                    origin: Origin::Settings(layer.scope, list),
-                }));
-            }
+        let profile = self.profile_choice().map(|choice| self.profile(choice.name));
+        let mut rules = self.rules_of(List::Disabled, Effect::Off(Reason::Hard));
+        if matches!(profile, Some(None)) {
+            rules.push(Rule::all_off(Reason::Profile, Origin::UnknownProfile));
         }
+        rules.extend(self.rules_of(List::Enabled, Effect::On));
+        rules.extend(self.rules_of(List::DefaultDisabled, Effect::Off(Reason::Default)));
+        if let Some((_, profile)) = profile.flatten() {
+            let matcher = Matcher::Unlisted(profile.entries.clone());
+            rules.push(Rule { matcher, effect: Effect::Off(Reason::Profile), origin: Origin::Profile });
+        }
+        rules.extend(self.rules_of(List::UserOnly, Effect::UserOnly));
         rules
+    }
+
+    fn rules_of(&self, list: List, effect: Effect) -> Vec<Rule> {
+        let rule = |layer: &Layer| {
+            let matcher = Matcher::Listed(layer.lists.as_ref()?.get(list).clone());
+            Some(Rule { matcher, effect, origin: Origin::Settings(layer.scope, list) })
+        };
+        self.layers.iter().filter_map(rule).collect()
     }
 
     pub fn layer(&self, scope: Scope) -> Option<&Layer> {
@@ -96,12 +114,6 @@ impl Settings {
     /// The first restriction whose entry `is_wanted`, described for a refusal. A file that cannot be
     /// read may hold one, so it counts too.
     pub fn restriction(&self, is_wanted: impl Fn(&Entry) -> bool) -> Option<String> {
-        self.layers.iter().find_map(|layer| {
-            let Some(lists) = &layer.lists else { return layer.fault() };
-            [List::Disabled, List::DefaultDisabled].into_iter().find_map(|list| {
-                let entry = lists.get(list).iter().filter(|it| is_wanted(it)).map(|it| &it.text).min()?;
-                Some(format!("\"{entry}\" in skills.{list} of {}", layer.path.display()))
-            })
-        })
+        self.layers.iter().find_map(|layer| layer.restriction(&is_wanted))
     }
 }

@@ -25,7 +25,7 @@ impl ConfigFormat for StateFile {
             Err(error) => Err(error.to_string()),
         };
         Self(state.map_err(|cause| {
-            let message = format!("roots and extensions are off until the state file is usable: {cause}");
+            let message = format!("every skill is off until the state file is usable: {cause}");
             Problem::error(ProblemCode::StateUnreadable, path, message)
         }))
     }

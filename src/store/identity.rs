@@ -109,6 +109,11 @@ impl State {
         self.workspaces.iter().map(describe).collect()
     }
 
+    /// Whether a root of any workspace, or an extension, has this namespace.
+    pub fn uses_namespace(&self, label: &str) -> bool {
+        self.workspaces.keys().any(|key| self.namespaces(key).contains(label))
+    }
+
     pub fn forget_workspace(&mut self, key: &str) -> Result<()> {
         self.check_stored(key)?;
         self.workspaces.remove(key);

@@ -10,12 +10,14 @@ mod personal;
 mod pi_package;
 mod roots;
 mod state;
+mod view;
 
 pub use self::extensions::{ExtensionChoices, StoredExtension};
 pub use self::file::StateFile;
 pub use self::identity::StoredWorkspace;
 pub use self::manifest::{Manifest, ManifestRules, SkillsField, inner_path};
 pub use self::marketplace::{Marketplace, MarketplaceEntry, PluginSource};
-pub use self::personal::Personal;
+
 pub use self::roots::{RootEdit, RootRow, StoredRoot};
 pub use self::state::State;
+pub use self::view::StateView;

@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::State;
+use crate::model::rules::List;
+use crate::settings::Edit;
+use crate::settings::parse::SkillSettings;
 
 /// The keys are those of `skills` in a settings file.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -37,14 +39,28 @@ impl Personal {
     pub fn entry_count(&self) -> usize {
         self.disabled.len() + self.enabled.len() + self.default_disabled.len() + self.user_only.len()
     }
-}
 
-impl State {
-    pub fn personal(&self, origin: &str) -> Option<&Personal> {
-        Some(&self.workspaces.get(origin)?.skills)
+    pub fn apply(&mut self, edit: &Edit) {
+        match edit {
+            Edit::List(List::Disabled, edit) => edit.apply(&mut self.disabled),
+            Edit::List(List::Enabled, edit) => edit.apply(&mut self.enabled),
+            Edit::List(List::DefaultDisabled, edit) => edit.apply(&mut self.default_disabled),
+            Edit::List(List::UserOnly, edit) => edit.apply(&mut self.user_only),
+            Edit::Profile(name, edit) => edit.apply(self.profiles.entry(name.clone()).or_default()),
+            Edit::RemoveProfile(name) => drop(self.profiles.remove(name)),
+        }
     }
 
-    pub fn personal_mut(&mut self, origin: &str) -> &mut Personal {
-        &mut self.workspace_mut(origin).skills
+    pub fn to_settings(&self) -> SkillSettings {
+        let Self { disabled, enabled, default_disabled, user_only, profiles, profile, .. } = self.clone();
+        SkillSettings {
+            disabled,
+            enabled,
+            default_disabled,
+            user_only,
+            profiles,
+            profile,
+            ..Default::default()
+        }
     }
 }

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{ExtensionChoices, Personal, StoredExtension};
+use super::personal::Personal;
+use super::{ExtensionChoices, StoredExtension};
 
 pub(super) const FORMAT_VERSION: u64 = 1;
 
@@ -58,6 +59,14 @@ impl Default for State {
 impl State {
     pub(super) fn workspace_mut(&mut self, origin: &str) -> &mut Workspace {
         self.workspaces.entry(origin.to_owned()).or_default()
+    }
+
+    pub fn personal(&self, origin: &str) -> Option<&Personal> {
+        Some(&self.workspaces.get(origin)?.skills)
+    }
+
+    pub fn personal_mut(&mut self, origin: &str) -> &mut Personal {
+        &mut self.workspace_mut(origin).skills
     }
 
     /// Drops the entries that say nothing, so that an edit without effect leaves an equal state.

@@ -72,13 +72,13 @@ fn an_unreadable_state_file_is_not_shown_as_an_empty_list() {
 #[test]
 fn a_switch_writes_the_exact_reference_and_spares_namesakes() {
     let world = world_with_namesakes();
-    world.ok("disable /PDF slides suite:slides").says(&world.shown(SETTINGS));
+    world.ok("disable --shared /PDF slides suite:slides").says(&world.shown(SETTINGS));
     assert_eq!(lists(&world, SETTINGS)["disabled"], json!(["/pdf", "/suite:slides"]));
     assert_eq!(world.listed(), ["/suite:pdf"]);
 
     world.ok("enable slides");
     world.ok("reset /pdf");
-    assert_eq!(lists(&world, SETTINGS), json!({"disabled": [], "enabled": ["/suite:slides"]}));
+    assert_eq!(lists(&world, SETTINGS), json!({"disabled": []}));
 
     let id = world.json("list")["skills"][1]["id"].take();
     world.ok(&format!("disable --user {}", id.as_str().unwrap())).says("every workspace");
@@ -102,15 +102,33 @@ fn enabling_what_another_scope_blocks_fails_and_names_the_block() {
 }
 
 #[test]
-fn the_reset_that_why_gives_removes_the_entry_as_it_is_written() {
-    for entry in ["pdf", " PDF ", "suite:pdf", "/Suite:pdf"] {
-        for (file, flag) in [(SETTINGS, "reset "), ("own/settings.json", "reset --user ")] {
+fn the_command_that_why_gives_lifts_an_entry_however_it_is_spelt() {
+    for entry in ["pdf", " PDF ", "suite:pdf", "/Suite:pdf", "*f"] {
+        for (file, command) in [(SETTINGS, "enable"), ("own/settings.json", "enable --user")] {
             let world = world_with_namesakes();
             world.write(file, json!({"skills": {"disabled": [entry, "/pdf"]}}).to_string());
-            assert_eq!(follow_advice(&world, "/suite:pdf"), format!("{flag}{}", entry.trim().to_lowercase()));
-            assert_eq!(lists(&world, file)["disabled"], json!(["/pdf"]));
+            assert_eq!(follow_advice(&world, "/suite:pdf"), format!("{command} /suite:pdf"));
+            assert_eq!(world.listed(), ["/suite:pdf", "/suite:slides"]);
         }
     }
+}
+
+#[test]
+fn reset_takes_an_ambiguous_name_if_an_entry_is_spelt_so() {
+    let world = world_with_namesakes();
+    world.set_settings("workspace", json!({"disabled": ["PDF"]}));
+    world.ok("reset pdf");
+    assert_eq!(lists(&world, SETTINGS)["disabled"], json!([]));
+}
+
+#[test]
+fn hiding_a_pattern_from_the_model_turns_nothing_on() {
+    let world = world_with_namesakes();
+    world.ok("disable slides");
+    world.ok("disable --model suite:*").says("/suite:pdf is on, for the user only.");
+    assert_eq!(world.personal(), json!({"disabled": ["/suite:slides"], "userOnly": ["/suite:pdf"]}));
+    world.exits(1, "disable --model sl*").says("is off");
+    world.exits(2, "disable --shared --user slides");
 }
 
 #[test]
@@ -135,7 +153,7 @@ fn reset_removes_an_entry_whose_skill_is_gone() {
     world.ok("disable pdf");
     world.remove("app/.agents");
     world.ok("reset pdf");
-    assert_eq!(lists(&world, SETTINGS)["disabled"], json!([]));
+    assert_eq!(world.personal(), Value::Null);
 }
 
 #[test]
@@ -174,7 +192,7 @@ fn extension_state_shows_sets_and_clears() {
     assert_eq!(column(&set["result"]["resourceStates"]["skills"], "name"), ["pdf", "slides"]);
     assert_eq!(world.ok("extension state suite").rows()[1..], ["pdf on on on", "slides on off off:default"]);
 
-    world.ok("enable /suite:pdf");
+    world.set_settings("workspace", json!({"enabled": ["/suite:pdf"]}));
     world.exits(1, "extension state suite --off pdf").says("skills.enabled");
     world.ok("extension state suite --clear");
     assert_eq!(world.ok("extension state suite").rows()[1..], ["pdf on - on", "slides on - on"]);

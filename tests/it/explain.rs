@@ -42,8 +42,8 @@ fn a_settings_entry_is_named_with_its_list_file_and_cure() {
     let mut server = world.serve();
     for (scope, list, reason, cure) in [
         ("systemDefaults", "defaultDisabled", "default", "skillcar enable /pdf"),
-        ("workspace", "disabled", "hard", "skillcar reset pdf"),
-        ("user", "disabled", "hard", "skillcar reset --user pdf"),
+        ("workspace", "disabled", "hard", "skillcar enable /pdf"),
+        ("user", "disabled", "hard", "skillcar enable --user /pdf"),
         ("system", "disabled", "hard", "administrator"),
     ] {
         let file = world.set_settings(scope, json!({list: ["pdf"]}));
@@ -94,9 +94,9 @@ fn an_extensions_manifest_override_and_activation_are_told_apart() {
     let world = World::new();
     let mut server = world.serve();
     server.install(&world.extension("suite", &["pdf"], json!({"skillStates": {"pdf": false}})));
-    assert_refused(&mut server, "pdf", "default", &["skillStates", "skillcar extension state suite"]);
+    assert_refused(&mut server, "pdf", "default", &["skillStates", "skillcar enable /suite:pdf"]);
     server.override_skills("suite", &[("pdf", "disabled")]);
-    assert_refused(&mut server, "pdf", "default", &["override", "skillcar extension state suite"]);
+    assert_refused(&mut server, "pdf", "default", &["override", "skillcar enable /suite:pdf"]);
     server.call("extension/setActivation", json!({"extension": "suite", "state": "disabled"}));
     assert_refused(&mut server, "pdf", "inactive_extension", &["skillcar extension enable suite"]);
 }

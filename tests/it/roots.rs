@@ -202,7 +202,8 @@ fn a_new_alias_id_may_not_lift_a_restriction() {
         ("root/update", json!({"root": "b", "aliasId": "api"})),
         ("root/add", json!({"path": world.path("b"), "aliasId": "api"})),
     ];
-    for (scope, list, entry) in [("system", "disabled", "b:deploy"), ("workspace", "defaultDisabled", "/B:x")]
+    for (scope, list, entry) in
+        [("system", "disabled", "b:deploy"), ("systemDefaults", "defaultDisabled", "/B:x")]
     {
         world.set_settings(scope, json!({list: [entry]}));
         for (method, params) in renames.clone() {

@@ -19,7 +19,10 @@ fn the_greeting_names_the_protocol_the_features_and_this_process() {
     let (mut server, other) = (world.serve(), world.serve());
     let handshake = |server: &Server| server.greeting["capabilities"]["experimental"]["skillcar"].clone();
     let own = handshake(&server);
-    assert_eq!((&own["protocol"], &own["features"]), (&json!(1), &json!(["multi_root", "extension_state"])));
+    assert_eq!(
+        (&own["protocol"], &own["features"]),
+        (&json!(1), &json!(["multi_root", "extension_state", "switches", "profiles"]))
+    );
     assert_ne!(own["epoch"], handshake(&other)["epoch"]);
 
     let status = server.call("server/status", Value::Null);
@@ -232,7 +235,8 @@ fn a_cwd_adds_nothing_while_the_state_file_is_unreadable() {
     world.skill("app/web", "style");
     world.write("own/state.json", "{");
     let mut server = world.serve_in("app/web", json!({}));
-    assert_eq!(server.references(), ["/review"]);
+    let all = server.call("catalog/list", json!({"all": true}));
+    assert_eq!(crate::support::column(&all["skills"], "reference"), ["/review"]);
     world.remove("own/state.json");
     assert_eq!(server.references(), ["/review", "/style"]);
 }

@@ -59,6 +59,7 @@ fn a_commit_raises_the_revision_and_keeps_unknown_fields_and_malformed_rows() {
     let mut expected = stored(&world);
     world.serve().call("root/update", json!({"root": "api", "alias": "Renamed"}));
     expected["revision"] = 42.into();
+    expected["workspaces"][world.shown("app")]["mark"] = world.read("app/.git/skillcar-id").trim().into();
     expected["workspaces"][world.path("app").to_str().unwrap()]["roots"][0]["alias"] = "Renamed".into();
     assert_eq!(stored(&world), expected);
 }
@@ -85,7 +86,7 @@ fn an_unusable_file_fails_closed_is_left_untouched_is_announced_once_and_heals()
     ];
     for (text, advice) in unusable {
         put(text);
-        assert_eq!(server.references(), ["/project", "/user"], "{text}");
+        assert_eq!(server.references(), [""; 0], "{text}");
         assert_eq!(problems(&world, &mut server), ["error state_unreadable own/state.json"]);
         let error = server.error("root/add", json!({"path": world.path("api")}));
         assert_eq!(error["data"]["code"], "storage_unavailable");
@@ -105,6 +106,7 @@ fn settings_can_be_written_while_the_state_is_corrupt() {
     world.write(STATE, "{");
     let mut server = world.serve();
     server.call("settings/setSkills", json!({"skills": [{"name": "pdf", "state": "disabled"}]}));
+    world.remove(STATE);
     assert_eq!(server.load("pdf", "user").unwrap_err(), "hard");
 }
 

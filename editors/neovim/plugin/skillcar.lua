@@ -17,6 +17,6 @@ vim.api.nvim_create_autocmd("LspAttach", {
 
 vim.api.nvim_create_user_command("Skillcar", function()
   require("skillcar.switches").pick()
-end, { desc = "Switch a root, an extension or a skill on or off" })
+end, { desc = "Switch a profile, a root, an extension or a skill on or off" })
 
 vim.lsp.enable("skillcar")

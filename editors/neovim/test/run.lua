@@ -51,18 +51,23 @@ function Editor:complete(typed)
 end
 
 --- Chooses the row of :Skillcar that starts with `row`, and returns what the user is told.
-function Editor:flip(row)
+--- `answer` is the position of the choice to make if a question follows.
+function Editor:flip(row, answer)
   return self:lua(
     [[
-      local row, told = ...
+      local row, answer, told = ...
       vim.notify = function(message) told = message end
       vim.ui.select = function(items, options, choose)
+        if options.kind ~= "skillcar" then
+          return choose(items[assert(answer, options.prompt)], answer)
+        end
         choose(vim.iter(items):find(function(item) return vim.startswith(options.format_item(item), row) end))
       end
       vim.cmd.Skillcar()
       return told
     ]],
-    row
+    row,
+    answer or false
   )
 end
 
@@ -117,6 +122,26 @@ test("flips each kind of switch, as another process sees", function()
     assert_equal(editor:flip("[ ] " .. label), ("skillcar: %s is on"):format(label))
     assert_contains(skillcar("list"), reference)
   end
+end)
+
+test("asks before it changes the repository's settings", function()
+  local editor = Editor.start()
+  skillcar("disable", "--shared", "/review")
+  assert_equal(editor:flip("[ ] /review", 2), vim.NIL)
+  assert_equal(skillcar("list"):find("/review", 1, true), nil)
+  assert_equal(editor:flip("[ ] /review", 1), "skillcar: /review is on")
+  assert_contains(skillcar("list"), "/review")
+end)
+
+test("chooses a profile, and none", function()
+  local editor = Editor.start()
+  skillcar("disable", "/review")
+  skillcar("profile", "save", "focus")
+  skillcar("enable", "/review")
+  assert_equal(editor:flip("[ ] profile focus  3 on"), "skillcar: profile focus is on")
+  assert_equal(skillcar("list"):find("/review", 1, true), nil)
+  assert_equal(editor:flip("[x] profile focus"), "skillcar: profile focus is off")
+  assert_contains(skillcar("list"), "/review")
 end)
 
 test("says why a locked skill stays off", function()

@@ -94,7 +94,7 @@ export type Completions = { generation: number, items: Array<Completion>, start?
 
 export type Empty = Record<symbol, never>;
 
-export type ErrorCode = "invalid_params" | "invalid_alias_id" | "invalid_skill_states" | "unsupported_state_group" | "no_session" | "unknown_session" | "untrusted_workspace" | "workspace_missing" | "unknown_root" | "root_missing" | "root_is_origin" | "root_redirected" | "alias_id_taken" | "alias_id_in_use" | "unknown_extension" | "extension_exists" | "invalid_manifest" | "extension_changed" | "unknown_skill" | "unknown_operation" | "skill_unavailable" | "stale" | "settings_unreadable" | "storage_unavailable" | "storage_busy" | "write_failed" | "limit_exceeded" | "rename_refused";
+export type ErrorCode = "invalid_params" | "invalid_alias_id" | "invalid_skill_states" | "unsupported_state_group" | "no_session" | "unknown_session" | "untrusted_workspace" | "workspace_missing" | "unknown_root" | "root_missing" | "root_is_origin" | "root_redirected" | "alias_id_taken" | "alias_id_in_use" | "unknown_extension" | "extension_exists" | "invalid_manifest" | "extension_changed" | "unknown_skill" | "ambiguous_skill" | "unknown_profile" | "unknown_operation" | "skill_unavailable" | "stale" | "settings_unreadable" | "storage_unavailable" | "storage_busy" | "write_failed" | "limit_exceeded" | "rename_refused";
 
 export type ErrorData = { code: ErrorCode, 
 /**
@@ -281,7 +281,43 @@ line?: number, };
 /**
  * Stable on the wire. `docs/problems.md` explains each.
  */
-export type ProblemCode = "empty_file" | "no_header" | "unclosed_header" | "misplaced_header" | "doubled_delimiter" | "header_too_large" | "invalid_yaml" | "unquoted_value" | "description_cut" | "duplicate_key" | "misspelt_key" | "missing_name" | "invalid_name" | "name_mismatch" | "nonstandard_name" | "missing_description" | "long_description" | "invalid_field" | "invalid_policy" | "conflicting_policy" | "misplaced_policy" | "invalid_paths" | "not_text" | "file_too_large" | "not_a_file" | "unreadable" | "broken_link" | "link_loop" | "link_escapes" | "link_as_text" | "file_name_case" | "invalid_agent_policy" | "too_deep" | "too_many_folders" | "too_many_skills" | "unfetched_submodule" | "dead_link" | "missing_path" | "shadowed" | "id_taken" | "root_unavailable" | "extension_unavailable" | "namespace_taken" | "state_unreadable" | "agent_file_unreadable" | "settings_unreadable" | "unknown_setting" | "ignored_setting" | "invalid_entry";
+export type ProblemCode = "empty_file" | "no_header" | "unclosed_header" | "misplaced_header" | "doubled_delimiter" | "header_too_large" | "invalid_yaml" | "unquoted_value" | "description_cut" | "duplicate_key" | "misspelt_key" | "missing_name" | "invalid_name" | "name_mismatch" | "nonstandard_name" | "missing_description" | "long_description" | "invalid_field" | "invalid_policy" | "conflicting_policy" | "misplaced_policy" | "invalid_paths" | "not_text" | "file_too_large" | "not_a_file" | "unreadable" | "broken_link" | "link_loop" | "link_escapes" | "link_as_text" | "file_name_case" | "invalid_agent_policy" | "too_deep" | "too_many_folders" | "too_many_skills" | "unfetched_submodule" | "dead_link" | "missing_path" | "shadowed" | "id_taken" | "root_unavailable" | "extension_unavailable" | "namespace_taken" | "state_unreadable" | "workspace_missing" | "agent_file_unreadable" | "settings_unreadable" | "unknown_setting" | "ignored_setting" | "unknown_profile" | "override_overruled" | "invalid_entry";
+
+export type Profile = { name: string, 
+/**
+ * The scope whose definition holds.
+ */
+scope: Scope, 
+/**
+ * How many skills are on while it is active.
+ */
+skills: number, 
+/**
+ * About what their listing costs the model.
+ */
+tokens: number, };
+
+export type ProfileParams = { 
+/**
+ * Defaults to the session that `initialize` opened.
+ */
+session?: string, profile: string, scope?: SwitchScope, };
+
+export type ProfileUsed = { 
+/**
+ * What now holds in this session, whose own option and environment come first.
+ */
+active?: string, generation: number, 
+/**
+ * False for a no-op.
+ */
+changed: boolean, 
+/**
+ * The file that was written.
+ */
+file?: string, };
+
+export type Profiles = { generation: number, active?: string, profiles: Array<Profile>, };
 
 export type Prompt = { generation: number, text: string, digest: string, shortened: Array<string>, omitted: Array<string>, };
 
@@ -297,7 +333,7 @@ session?: string,
  */
 budget?: number, names?: PromptNames, };
 
-export type Reason = "not_found" | "invalid_skill" | "shadowed" | "reserved" | "hard" | "default" | "inactive_extension" | "untrusted" | "settings_unreadable" | "root_off" | "roots_off" | "root_unavailable" | "not_user_invocable" | "not_model_invocable" | "path_gated" | "stale";
+export type Reason = "not_found" | "invalid_skill" | "shadowed" | "reserved" | "hard" | "default" | "profile" | "inactive_extension" | "untrusted" | "workspace_missing" | "settings_unreadable" | "root_off" | "roots_off" | "root_unavailable" | "not_user_invocable" | "not_model_invocable" | "path_gated" | "stale";
 
 export type Reference = { 
 /**
@@ -371,7 +407,11 @@ export type RootParams = {
  */
 session?: string, root: string, };
 
-export type RootUpdated = { root: Root, generation: number, 
+export type RootUpdated = { root: Root, 
+/**
+ * Every file that changed, if a new aliasId took entries of settings files along.
+ */
+files?: Array<string>, generation: number, 
 /**
  * False for a no-op.
  */
@@ -398,9 +438,10 @@ changed: boolean,
 file?: string, };
 
 /**
- * A settings file. Where several block a skill, the first in this order is named.
+ * A settings file, or the user's own lists for one workspace, which lie in the state file. Where
+ * several block a skill, the first in this order is named.
  */
-export type Scope = "system" | "user" | "systemDefaults" | "workspace";
+export type Scope = "system" | "user" | "systemDefaults" | "personal" | "workspace";
 
 export type SearchParams = { 
 /**
@@ -445,6 +486,16 @@ session?: string, extension: string, update: ExtensionStateUpdate, ifArtifactGen
 wait?: boolean, };
 
 export type SetStateResult = OperationFinished | OperationAccepted;
+
+export type SetSwitchesParams = { 
+/**
+ * Defaults to the session that `initialize` opened.
+ */
+session?: string, skills: Array<SwitchRequest>, scope?: SwitchScope, 
+/**
+ * Gives the same result and writes nothing, so that an editor can ask first.
+ */
+dryRun?: boolean, };
 
 export type Severity = "error" | "warning";
 
@@ -507,6 +558,31 @@ export type SwitchMatch = { reference: string, enabled: boolean, disabledReason?
 
 export type SwitchOutcome = { name: string, matches: Array<SwitchMatch>, };
 
+export type SwitchRequest = { 
+/**
+ * A reference, an id, a name that only one skill has, or a pattern.
+ */
+skill: string, state: SwitchState, };
+
+/**
+ * The scopes that skillcar may write.
+ */
+export type SwitchScope = "personal" | "workspace" | "user";
+
+export type SwitchState = "on" | "off" | "userOnly" | "default";
+
+export type SwitchedSkill = { reference: string, enabled: boolean, modelInvocable: boolean, disabledReason?: Reason, 
+/**
+ * Present if the skill is not as asked. It says what would change that.
+ */
+detail?: string, };
+
+export type SwitchesSet = { skills: Array<SwitchedSkill>, 
+/**
+ * The files that changed.
+ */
+files: Array<string>, generation: number, changed: boolean, };
+
 export type UpdateExtensionParams = { 
 /**
  * Defaults to the session that `initialize` opened.
@@ -532,6 +608,16 @@ session?: string, cwd?: string, trusted?: boolean,
  * Files that the agent has worked on, which wake skills that have `paths`.
  */
 touchedPaths?: Array<string>, };
+
+export type UseProfileParams = { 
+/**
+ * Defaults to the session that `initialize` opened.
+ */
+session?: string, 
+/**
+ * Null or absent chooses none.
+ */
+profile?: string | null, };
 
 export type Verdict = { generation: number, valid: boolean, reason?: Reason, };
 
@@ -588,6 +674,11 @@ export interface Methods {
   "extension/setState": { params: SetStateParams; result: SetStateResult };
   "extension/clearState": { params: ExtensionParams; result: Change };
   "operation/get": { params: OperationParams; result: Operation };
+  "switch/set": { params: SetSwitchesParams; result: SwitchesSet };
+  "profile/list": { params: SessionParams; result: Profiles };
+  "profile/use": { params: UseProfileParams; result: ProfileUsed };
+  "profile/save": { params: ProfileParams; result: Change };
+  "profile/remove": { params: ProfileParams; result: Change };
   "settings/setSkills": { params: SetSkillsParams; result: SkillsSet };
   "settings/setAdditionalRoots": { params: SetAdditionalRootsParams; result: AdditionalRootsSet };
 }

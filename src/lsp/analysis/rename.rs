@@ -214,7 +214,10 @@ fn check_owner(skill: SkillView<'_>) -> Result<()> {
         Owner::Root(_) => {
             let path = skill.source.source.boundary.join(disk::WORKSPACE_SETTINGS);
             let layers = vec![Layer::read(&disk::ConfigFiles::default().reader(), Scope::Workspace, &path)];
-            check_restrictions(&Settings { layers }, SkillKey { namespace: None, name: &skill.file.key })
+            check_restrictions(
+                &Settings { layers, session_profile: None },
+                SkillKey { namespace: None, name: &skill.file.key },
+            )
         }
     }
 }

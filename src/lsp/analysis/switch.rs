@@ -2,23 +2,16 @@
 
 use serde_json::{Value, json};
 
-use crate::catalog::{Catalog, Lookup, Namespace, Owner, RuledName, SkillView};
+use crate::catalog::{Catalog, Lookup, Namespace, Owner, SkillView};
+use crate::disk::WORKSPACE_SETTINGS;
 use crate::model::decision::Scope;
-use crate::model::rules::{List, Origin};
+use crate::model::rules::Origin;
 use crate::model::skill::Reason;
-use crate::protocol::{
-    ExtensionSetActivation, ExtensionSetState, Method, RootUpdate, SettingsSetAdditionalRoots,
-    SettingsSetSkills,
-};
+use crate::protocol::{ExtensionSetActivation, Method, RootUpdate, SettingsSetAdditionalRoots, SwitchSet};
 
 /// Every method that a [`Switch`] may name.
-pub const METHODS: [&str; 5] = [
-    SettingsSetSkills::NAME,
-    SettingsSetAdditionalRoots::NAME,
-    ExtensionSetState::NAME,
-    ExtensionSetActivation::NAME,
-    RootUpdate::NAME,
-];
+pub const METHODS: [&str; 4] =
+    [SwitchSet::NAME, SettingsSetAdditionalRoots::NAME, ExtensionSetActivation::NAME, RootUpdate::NAME];
 
 #[derive(Debug, Clone)]
 pub struct Switch {
@@ -71,33 +64,15 @@ fn for_skill(skill: SkillView<'_>) -> Option<Switch> {
             &format!("the extension {}", input.extension.name),
             json!({"extension": input.extension.id, "state": "enabled", "scope": "workspace"}),
         )),
-        (Origin::Override | Origin::Manifest, Owner::Extension(input)) => {
-            let update = json!({"skills": [{"name": name.inputs.key.name, "state": "enabled"}]});
-            Some(Switch::new::<ExtensionSetState>(
-                &name.reference(),
-                json!({"extension": input.extension.id, "update": update}),
-            ))
+        _ => {
+            let rules = &name.namespace.rules;
+            let blocking = rules.way_on(name.inputs, Scope::Personal).ok()?.blocking_scopes;
+            Scope::lifting_all(&blocking).filter(|scope| *scope == Scope::Personal)?;
+            // Choosing the action is the user's consent, so its title names the repository's file.
+            let is_shared = [blocking, rules.hiding_scopes(name.inputs)].concat().contains(&Scope::Workspace);
+            let place = if is_shared { format!(", in {WORKSPACE_SETTINGS}") } else { String::new() };
+            let params = json!({"skills": [{"skill": name.reference(), "state": "on"}]});
+            Some(Switch::new::<SwitchSet>(&(name.reference() + &place), params))
         }
-        (Origin::Settings(_, List::Disabled | List::DefaultDisabled), _)
-            if decision.locked_scope().is_none() =>
-        {
-            by_settings(skill.catalog, name)
-        }
-        _ => None,
     }
-}
-
-/// Enables the exact reference. Wider entries in the workspace's `disabled` would beat that, so they go.
-fn by_settings(catalog: &Catalog, name: RuledName<'_>) -> Option<Switch> {
-    let disabled = &catalog.inputs.settings.layer(Scope::Workspace)?.lists.as_ref()?.disabled;
-    let reference = name.reference();
-    let matching = disabled.matching(name.inputs.key).map(|entry| &entry.text);
-    let lifted: Vec<_> = matching.filter(|entry| **entry != reference).collect();
-    let what = match lifted.last() {
-        Some(entry) if !entry.contains(':') => format!("every skill named {entry}"),
-        _ => reference.clone(),
-    };
-    let resets = lifted.iter().map(|entry| json!({"name": entry, "state": "default"}));
-    let skills: Vec<_> = resets.chain([json!({"name": reference, "state": "enabled"})]).collect();
-    Some(Switch::new::<SettingsSetSkills>(&what, json!({"skills": skills, "scope": "workspace"})))
 }

@@ -60,8 +60,11 @@ fn switching_on_changes_the_setting_that_decided_and_no_namesake() {
     world.write(&app(".skillcar/settings.json"), r#"{"skills": {"disabled": ["review", "b:rollback"]}}"#);
     let (mut editor, file) = (Editor::with_root(&world), app("a.md"));
     assert_eq!(switch_on(&mut editor, &file, "/b:deploy"), "Switch on /b:deploy");
-    assert_eq!(switch_on(&mut editor, &file, "/b:rollback"), "Switch on /b:rollback");
-    assert_eq!(switch_on(&mut editor, &file, "/review"), "Switch on every skill named review");
+    assert_eq!(
+        switch_on(&mut editor, &file, "/b:rollback"),
+        "Switch on /b:rollback, in .skillcar/settings.json"
+    );
+    assert_eq!(switch_on(&mut editor, &file, "/review"), "Switch on /review, in .skillcar/settings.json");
     assert_eq!(editor.server.references(), ["/b:deploy", "/b:rollback", "/review"]);
 }
 
@@ -87,8 +90,8 @@ fn a_switch_in_another_folder_is_written_to_that_folder() {
     world.write("own/settings.json", r#"{"skills": {"defaultDisabled": ["lint"]}}"#);
     let folders = [APP, "second"].map(|folder| json!({"uri": raw_uri(&world, folder)}));
     switch_on(&mut Editor::start(&world, json!({"workspaceFolders": folders})), "second/a.md", "/lint");
-    assert!(world.read("second/.skillcar/settings.json").contains("/lint"));
-    assert!(!world.path(&app(".skillcar")).exists());
+    let stored = world.stored_state()["workspaces"].take();
+    assert_eq!(stored, json!({world.shown("second"): {"skills": {"enabled": ["/lint"]}}}));
 }
 
 #[test]

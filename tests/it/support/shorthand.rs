@@ -31,6 +31,19 @@ impl World {
         serde_json::from_str(&self.read("own/state.json")).unwrap()
     }
 
+    /// The workspace's personal scope, or null if it has none.
+    pub fn personal(&self) -> Value {
+        self.stored_state()["workspaces"][self.shown("app")]["skills"].clone()
+    }
+
+    /// Makes `folder` a linked worktree of the repository `main`, as `git worktree add` does.
+    pub fn worktree(&self, main: &str, folder: &str) {
+        let own = format!("{main}/.git/worktrees/{}", folder.replace('/', "-"));
+        self.write(&format!("{own}/HEAD"), "ref: refs/heads/topic\n");
+        self.write(&format!("{own}/commondir"), "../..\n");
+        self.write(&format!("{folder}/.git"), format!("gitdir: {}\n", self.shown(&own)));
+    }
+
     /// Changes the state file behind every server's back.
     pub fn edit_stored_state(&self, edit: impl FnOnce(&mut Value)) {
         let mut state = self.stored_state();

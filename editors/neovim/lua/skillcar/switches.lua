@@ -1,4 +1,4 @@
--- The picker: every root, extension and skill of the workspace, to switch on or off.
+-- The picker: every profile, root, extension and skill of the workspace, to switch on or off.
 
 local server = require("skillcar.server")
 
@@ -9,6 +9,7 @@ local M = {}
 ---@field is_on boolean
 ---@field note? string
 ---@field set fun(on: boolean): string? Returns why the switch had no effect, if it had none.
+---@field question? fun(on: boolean): string? What the user must agree to first, if anything.
 
 local function state(on)
   return on and "enabled" or "disabled"
@@ -50,17 +51,41 @@ local function extension_switch(call, extension)
   }
 end
 
+local function profile_switch(call, profile, active)
+  return {
+    label = "profile " .. profile.name,
+    is_on = profile.name == active,
+    note = ("%d on, about %d tokens"):format(profile.skills, profile.tokens),
+    set = function(on)
+      local now = call("profile/use", { profile = on and profile.name or vim.NIL }).active
+      if (now == profile.name) ~= on then
+        return ("SKILLCAR_PROFILE or the session chooses the profile %s"):format(now)
+      end
+    end,
+  }
+end
+
+local function is_repository_file(path)
+  return vim.endswith(vim.fs.normalize(path), "/.skillcar/settings.json")
+end
+
 local function skill_switch(call, skill)
+  local function switch(on, dry_run)
+    return call(
+      "switch/set",
+      { skills = { { skill = skill.reference, state = on and "on" or "off" } }, dryRun = dry_run }
+    )
+  end
   return {
     label = skill.reference,
     is_on = skill.enabled,
     note = skill.lockedScope and ("locked by the %s settings"):format(skill.lockedScope) or skill.description,
+    question = function(on)
+      local file = vim.iter(switch(on, true).files):find(is_repository_file)
+      return file and ("This changes %s, which the repository shares."):format(file)
+    end,
     set = function(on)
-      local result = call("settings/setSkills", { skills = { { name = skill.reference, state = state(on) } } })
-      local match = result.skills[1].matches[1]
-      if match and match.enabled ~= on then
-        return call("catalog/explain", { name = skill.reference }).candidates[1].detail
-      end
+      return switch(on, false).skills[1].detail
     end,
   }
 end
@@ -71,6 +96,10 @@ local function list_switches(client)
     return server.call(client, method, params)
   end
   local switches = {}
+  local profiles = call("profile/list")
+  for _, profile in ipairs(profiles.profiles) do
+    table.insert(switches, profile_switch(call, profile, profiles.active))
+  end
   local roots = call("root/list")
   if #roots.roots > 0 then
     table.insert(switches, all_roots_switch(call, roots.additionalRoots))
@@ -112,6 +141,19 @@ local function reporting_errors(action, ...)
   end
 end
 
+---@param switch skillcar.Switch
+local function ask_and_flip(switch)
+  local question = switch.question and switch.question(not switch.is_on)
+  if not question then
+    return flip(switch)
+  end
+  vim.ui.select({ "Change it", "Cancel" }, { prompt = question }, function(_, index)
+    if index == 1 then
+      reporting_errors(flip, switch)
+    end
+  end)
+end
+
 --- Offers the switches through `vim.ui.select`, and flips the one chosen.
 function M.pick()
   reporting_errors(function()
@@ -121,7 +163,7 @@ function M.pick()
     end
     vim.ui.select(switches, { prompt = "Switch on or off", kind = "skillcar", format_item = format }, function(switch)
       if switch then
-        reporting_errors(flip, switch)
+        reporting_errors(ask_and_flip, switch)
       end
     end)
   end)

@@ -1,0 +1,12 @@
+//! Works out which entries to write so that skills are switched as the user asks. Nothing here
+//! touches the disk.
+
+mod alias;
+mod membership;
+mod plan;
+pub mod profiles;
+mod targets;
+
+pub use self::alias::{carry_entries, drop_old_user_entries};
+pub use self::plan::plan;
+pub use self::targets::{check_requests, switchable};
