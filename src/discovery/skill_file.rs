@@ -100,7 +100,8 @@ impl SkillFile {
         let folder = ResolvedPath { path: self.base_dir().to_owned(), real };
         let has_own_folder = self.real_folder.is_some();
         // A file with the usual name takes over from one in another letter case.
-        let is_usual = has_own_folder && folder.real.join(SKILL_FILE).symlink_metadata().is_ok();
+        let usual = folder.real.join(SKILL_FILE);
+        let is_usual = has_own_folder && usual.symlink_metadata().is_ok() && disk::has_exact_name(&usual);
         let name = if is_usual { SKILL_FILE.as_ref() } else { self.path.file_name()? };
         let mut opened = SkillLocation::new(&folder, name, has_own_folder, self.rank).open(&reader).ok()?;
         opened.file.other_paths.clone_from(&self.other_paths);

@@ -204,7 +204,10 @@ impl Walk<'_> {
         if let Some(skill) = self.unchanged(&folder).or_else(|| self.read_usual_file(&folder)) {
             return Visit::Skill(WalkedSkill::Read(skill));
         }
-        if !folder.real.join(SKILL_FILE).symlink_metadata().is_err_and(|error| disk::is_absent(&error)) {
+        let usual = folder.real.join(SKILL_FILE);
+        if !usual.symlink_metadata().is_err_and(|error| disk::is_absent(&error))
+            && disk::has_exact_name(&usual)
+        {
             return self.unread(&folder, SKILL_FILE.as_ref(), true);
         }
         let listed = list(folder);
@@ -226,7 +229,8 @@ impl Walk<'_> {
             return None;
         }
         let location = SkillLocation::new(folder, SKILL_FILE.as_ref(), true, self.rank);
-        let read = self.reader.read(&location.file.real, MAX_SKILL_BYTES).ok()?;
+        let read = self.reader.read(&location.file.real, MAX_SKILL_BYTES).ok();
+        let read = read.filter(|_| disk::has_exact_name(&location.file.real))?;
         location.interpret(self.reader, &location.file.real, Ok(read)).ok().map(Into::into)
     }
 

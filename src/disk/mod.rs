@@ -16,7 +16,9 @@ pub use self::app_dirs::{AppDirs, WORKSPACE_SETTINGS};
 pub use self::config_files::{ConfigFile, ConfigFiles, ConfigFormat, ConfigReader, Content, FileVersion};
 pub use self::confined_dir::{ConfinedDir, FolderIdentity};
 pub use self::lock::WriteLock;
-pub use self::paths::{availability, below, is_absent, is_link_loop, real_path, symlink_chain};
+pub use self::paths::{
+    IGNORES_CASE, availability, below, has_exact_name, is_absent, is_link_loop, real_path, symlink_chain,
+};
 pub use self::read::{
     Encoding, FileFingerprint, ReadError, decode, read_if_present, read_unconfined, retry_while_saving,
 };

@@ -8,8 +8,31 @@ use crate::model::root::Availability;
 /// As many links as Linux follows in one path.
 const MAX_LINKS: usize = 40;
 
+/// Whether the usual file system takes `skill.md` and `SKILL.md` for one name.
+pub const IGNORES_CASE: bool = cfg!(any(windows, target_os = "macos"));
+
+/// `path` with every link resolved, spelt as people write it.
 pub fn real_path(path: &Path) -> io::Result<PathBuf> {
-    dunce::canonicalize(path)
+    path.canonicalize().map(without_verbatim_prefix)
+}
+
+/// Windows puts `\\?\` before a canonical path. `dunce` leaves it on a long one, which would then
+/// seem to lie outside its own folder. The standard library adds it again where it is needed.
+fn without_verbatim_prefix(path: PathBuf) -> PathBuf {
+    const MAX_SHORT_PATH: usize = 260;
+    if !cfg!(windows) {
+        return path;
+    }
+    let long =
+        path.to_str().filter(|text| text.len() > MAX_SHORT_PATH).and_then(|it| it.strip_prefix(r"\\?\"));
+    long.filter(|rest| rest.get(1..2) == Some(":")).map_or(dunce::simplified(&path), Path::new).to_owned()
+}
+
+/// Whether the file that `path` finds has that very name, and not one in another letter case.
+pub fn has_exact_name(path: &Path) -> bool {
+    let entries = || Some(path.parent()?.read_dir().ok()?.flatten());
+    !IGNORES_CASE
+        || entries().is_none_or(|mut entries| entries.any(|it| Some(&*it.file_name()) == path.file_name()))
 }
 
 /// What follows `folder` in `real`. Both are canonical, so their bytes can be compared, which is
@@ -63,7 +86,7 @@ fn follow(path: &Path, reached: &mut PathBuf, links: &mut Vec<PathBuf>) {
                 if let Some(target) = reached.read_link().ok().filter(|_| links.len() < MAX_LINKS) {
                     links.push(reached.clone());
                     reached.pop();
-                    follow(&target, reached, links);
+                    follow(&without_verbatim_prefix(target), reached, links);
                 }
             }
         }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::fs::{File, Metadata};
-use std::io::{self, Read};
+use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 use std::time::{Duration, Instant, SystemTime};
 use std::{fmt, thread};
@@ -12,6 +12,8 @@ use crate::model::problem::{Problem, ProblemCode, line_at};
 
 /// How long a file that has just emptied or gone may be in the middle of a save.
 const SAVE_WINDOW: Duration = Duration::from_millis(100);
+/// A file that is still in use after this long is taken to be closed to us.
+const IN_USE_PATIENCE: Duration = Duration::from_millis(1500);
 /// The coarsest modification time of a common file system (FAT).
 const CLOCK_TICK: Duration = Duration::from_secs(2);
 
@@ -81,7 +83,14 @@ pub fn read_unconfined(real: &Path, limit: u64) -> Result<(Vec<u8>, Metadata), R
         &mut options,
         (rustix::fs::OFlags::NONBLOCK | rustix::fs::OFlags::NOFOLLOW).bits() as i32,
     );
-    read_open(options.read(true).open(real)?, limit)
+    options.read(true);
+    let file = retry_while_in_use(|| {
+        options.open(real).map_err(|error| if real.is_dir() { ErrorKind::IsADirectory.into() } else { error })
+    });
+    match file {
+        Err(error) if error.kind() == ErrorKind::IsADirectory => Err(ReadError::NotAFile),
+        file => read_open(file?, limit),
+    }
 }
 
 /// The bytes of the file at `path`, through any links, or `None` if nothing is there.
@@ -95,6 +104,24 @@ pub fn read_if_present(path: &Path, limit: u64) -> Result<Option<Vec<u8>>, ReadE
     match read_unconfined(&real, limit) {
         Err(error) if error.is_absent() => Ok(None),
         read => Ok(Some(read?.0)),
+    }
+}
+
+/// Windows refuses to open or replace a file for a moment while another process replaces or reads it.
+pub(super) fn retry_while_in_use<T>(mut attempt: impl FnMut() -> io::Result<T>) -> io::Result<T> {
+    const ACCESS_DENIED: i32 = 5;
+    const SHARING_VIOLATION: i32 = 32;
+    let is_in_use = |error: &io::Error| {
+        cfg!(windows) && matches!(error.raw_os_error(), Some(ACCESS_DENIED | SHARING_VIOLATION))
+    };
+    let started = Instant::now();
+    loop {
+        match attempt() {
+            Err(error) if is_in_use(&error) && started.elapsed() < IN_USE_PATIENCE => {
+                thread::sleep(Duration::from_millis(2))
+            }
+            result => return result,
+        }
     }
 }
 

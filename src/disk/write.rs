@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use super::read::retry_while_in_use;
 use super::{fault, read_if_present, symlink_chain};
 use crate::model::error::{ErrorCode, Result};
 
@@ -57,7 +58,7 @@ fn swap(target: &Path, draft: &Path, before: Option<&[u8]>, after: &[u8]) -> io:
         return Ok(Written::Outdated);
     }
     fault::point("write.rename")?;
-    fs::rename(draft, target)?;
+    retry_while_in_use(|| fs::rename(draft, target))?;
 
     // Readers already see the new file, so a failure from here on cannot be called a refusal.
     if let Err(error) = fault::point("write.sync_folder").and_then(|()| sync_folder(folder)) {

@@ -1,6 +1,7 @@
 //! The folders to watch so that no change to some paths is missed, wherever their links lead and
 //! whether or not they exist yet.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::ops::Bound;
 use std::path::{Path, PathBuf};
@@ -8,21 +9,30 @@ use std::sync::Arc;
 
 use crate::disk::{self, Job, Watchdog};
 
-/// The folders above some paths, as the disk was when they were worked out.
+/// The folders at and above some paths, as the disk was when they were worked out.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct WatchedAncestors {
     /// The real paths whose change matters: each link on the way to one of the paths, and each end.
+    /// They are in the form of [`comparable`].
     targets: BTreeSet<PathBuf>,
-    /// The nearest existing folder above each target.
+    /// Those targets that are folders.
+    pub ends: BTreeSet<Arc<Path>>,
+    /// The nearest existing folder above each other target.
     pub parents: BTreeSet<Arc<Path>>,
 }
 
 impl WatchedAncestors {
     pub fn of<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Self {
         let targets: BTreeSet<_> = paths.into_iter().flat_map(|path| disk::symlink_chain(path)).collect();
-        let above: BTreeSet<_> = targets.iter().filter_map(|target| target.parent()).collect();
+        let (ends, others): (Vec<_>, Vec<_>) =
+            targets.iter().partition(|target| target.symlink_metadata().is_ok_and(|it| it.is_dir()));
+        let above: BTreeSet<_> = others.into_iter().filter_map(|target| target.parent()).collect();
         let existing = above.into_iter().filter_map(|parent| parent.ancestors().find(|it| it.is_dir()));
-        Self { parents: existing.map(Arc::from).collect(), targets }
+        Self {
+            ends: ends.into_iter().map(|end| as_stored(end)).collect(),
+            parents: existing.map(as_stored).collect(),
+            targets: targets.iter().map(|target| comparable(target).into_owned()).collect(),
+        }
     }
 
     /// Does as [`Self::of`], but leaves out each path that does not answer.
@@ -34,6 +44,7 @@ impl WatchedAncestors {
         let mut all = Self::default();
         for one in watchdog.run_all(paths.iter().map(job).collect(), 1).into_iter().flatten() {
             all.targets.extend(one.targets);
+            all.ends.extend(one.ends);
             all.parents.extend(one.parents);
         }
         all
@@ -44,8 +55,17 @@ impl WatchedAncestors {
         std::mem::replace(self, now) != *self
     }
 
+    /// The folders in which a change to a target shows.
+    pub fn folders(&self) -> impl Iterator<Item = &Path> {
+        self.parents
+            .iter()
+            .map(AsRef::as_ref)
+            .chain(self.ends.iter().flat_map(|end| end.parent().or(Some(end))))
+    }
+
     /// Whether `path` is a target or lies above one. If it is replaced, these folders are outdated.
     pub fn lead_through(&self, path: &Path) -> bool {
+        let path = &*comparable(path);
         let mut from_path = self.targets.range::<Path, _>((Bound::Included(path), Bound::Unbounded));
         from_path.next().is_some_and(|target| target.starts_with(path))
     }
@@ -56,6 +76,20 @@ impl WatchedAncestors {
 
     /// Whether `path` lies at, above or below a target.
     pub fn concern(&self, path: &Path) -> bool {
-        self.lead_through(path) || path.ancestors().any(|above| self.targets.contains(above))
+        self.lead_through(path) || comparable(path).ancestors().any(|it| self.targets.contains(it))
+    }
+}
+
+/// A folder in the letter case that it has on disk, so that one folder never gets two watches.
+fn as_stored(folder: &Path) -> Arc<Path> {
+    let real = disk::IGNORES_CASE.then(|| disk::real_path(folder).ok()).flatten();
+    real.as_deref().unwrap_or(folder).into()
+}
+
+/// The form in which paths are compared. Events have the letter case of the disk, and settings may not.
+fn comparable(path: &Path) -> Cow<'_, Path> {
+    match path.to_str().filter(|_| disk::IGNORES_CASE) {
+        Some(text) => Cow::Owned(text.to_lowercase().into()),
+        None => Cow::Borrowed(path),
     }
 }

@@ -63,9 +63,12 @@ impl Inbox {
     }
 
     pub fn receive(&self, event: notify::Result<notify::Event>) {
+        if event.as_ref().is_ok_and(is_echo_in_folder) {
+            return;
+        }
         self.add(|pending| match event {
             Ok(event) if !event.need_rescan() && pending.touched.len() < MAX_PATHS => {
-                if !matches!(event.kind, EventKind::Modify(ModifyKind::Data(_) | ModifyKind::Metadata(_))) {
+                if !is_write(event.kind) {
                     pending.replaced.extend(event.paths.iter().cloned());
                 }
                 pending.touched.extend(event.paths);
@@ -73,4 +76,14 @@ impl Inbox {
             _ => pending.overflowed = true,
         });
     }
+}
+
+/// Whether the path is still the same file or folder. Windows does not say what kind of write it was.
+fn is_write(kind: EventKind) -> bool {
+    matches!(kind, EventKind::Modify(ModifyKind::Data(_) | ModifyKind::Metadata(_) | ModifyKind::Any))
+}
+
+/// Windows reports a folder as written whenever one of its entries changes, which has its own event.
+fn is_echo_in_folder(event: &notify::Event) -> bool {
+    event.kind == EventKind::Modify(ModifyKind::Any) && event.paths.iter().all(|path| path.is_dir())
 }

@@ -6,8 +6,10 @@
 mod ancestors;
 mod debouncer;
 mod inbox;
+mod layout;
 mod os_watches;
 mod plan;
+mod platform;
 mod thread;
 mod watches;
 

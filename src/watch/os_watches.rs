@@ -1,6 +1,6 @@
 //! The process's one set of operating system watches.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Bound;
 use std::path::Path;
 use std::sync::Arc;
@@ -8,18 +8,30 @@ use std::sync::Arc;
 use notify::{Config, ErrorKind, EventKindMask, PathOp, RecommendedWatcher, Watcher as _};
 
 use super::inbox::{Inbox, PendingEvents};
+use super::layout::Depth;
 use crate::disk::fault;
-
-/// macOS and Windows watch a whole tree for the price of one folder, and macOS caps the folders.
-const WATCHES_TREES: bool = cfg!(any(target_os = "macos", windows));
 
 /// The folders that the operating system watches for this process.
 pub struct OsWatches {
     backend: RecommendedWatcher,
-    watched: BTreeSet<Arc<Path>>,
+    watched: BTreeMap<Arc<Path>, Depth>,
     /// The folders that are wanted, but were gone or unreadable when their turn came.
     missed: BTreeSet<Arc<Path>>,
     has_forgotten: bool,
+}
+
+/// The watches that one call has added.
+pub struct NewWatches {
+    watches: HashMap<Arc<Path>, Depth>,
+    has_trees: bool,
+}
+
+impl NewWatches {
+    /// Whether one of them sees `folder`, whose earlier changes may then have gone unseen.
+    pub fn see(&self, folder: &Path) -> bool {
+        let is_tree = |above: &Path| self.watches.get(above) == Some(&Depth::Tree);
+        self.watches.contains_key(folder) || (self.has_trees && folder.ancestors().any(is_tree))
+    }
 }
 
 impl OsWatches {
@@ -30,7 +42,7 @@ impl OsWatches {
         let backend = RecommendedWatcher::new(move |event| inbox.receive(event), config);
         Ok(Self {
             backend: backend.map_err(|error| error.to_string())?,
-            watched: BTreeSet::new(),
+            watched: BTreeMap::new(),
             missed: BTreeSet::new(),
             has_forgotten: false,
         })
@@ -45,10 +57,11 @@ impl OsWatches {
         self.has_forgotten
     }
 
-    /// Drops the watches at and below each replaced path: a watch follows its folder, not its path.
+    /// Drops the watches at and below each replaced path, because a watch follows its folder and not its path.
     pub fn note(&mut self, events: &PendingEvents) {
         for replaced in &events.replaced {
-            let gone: Vec<_> = at_or_below(&self.watched, replaced).cloned().collect();
+            let below = self.watched.range::<Path, _>(from(replaced)).map(|(folder, _)| folder);
+            let gone: Vec<_> = below.take_while(|folder| folder.starts_with(replaced)).cloned().collect();
             for folder in gone {
                 self.watched.remove(&folder);
                 // The system has often dropped it already.
@@ -56,37 +69,29 @@ impl OsWatches {
                 self.has_forgotten = true;
             }
         }
-        self.has_forgotten |=
-            events.touched.iter().any(|path| at_or_below(&self.missed, path).next().is_some());
+        let may_be_back = |path: &Path| {
+            self.missed.range::<Path, _>(from(path)).next().is_some_and(|it| it.starts_with(path))
+        };
+        self.has_forgotten |= events.touched.iter().any(|path| may_be_back(path));
     }
 
-    /// Watches exactly the entries of `parents` and of `folders`, and returns those that are new.
-    pub fn watch_only<'a>(
-        &mut self,
-        parents: impl Iterator<Item = &'a Arc<Path>>,
-        folders: impl Iterator<Item = &'a Arc<Path>>,
-    ) -> Result<HashSet<Arc<Path>>, String> {
+    /// Sets exactly the `wanted` watches.
+    pub fn watch_only(&mut self, mut wanted: HashMap<Arc<Path>, Depth>) -> Result<NewWatches, String> {
         fault::point("watch").map_err(|error| error.to_string())?;
-        let mut new: HashSet<_> = folders.cloned().collect();
-        let mut trees = HashSet::new();
-        if WATCHES_TREES {
-            trees.clone_from(&new);
-            new.extend(parents.cloned());
-            new.retain(|folder| !folder.ancestors().skip(1).any(|above| trees.contains(above)));
-        } else {
-            // A folder hears nothing when one far above it is moved.
-            let above: HashSet<_> = parents.flat_map(|parent| parent.ancestors()).collect();
-            new.extend(above.into_iter().map(Arc::from));
-        }
-
-        let unwanted = self.watched.extract_if(.., |folder| !new.remove(folder));
-        let mut operations: Vec<_> = unwanted.map(|folder| PathOp::unwatch(folder.as_ref())).collect();
-        // From the top down, so that a folder replaced meanwhile is reported by its parent.
-        let mut in_order: Vec<_> = new.iter().collect();
-        in_order.sort_unstable_by_key(|folder| folder.as_os_str().len());
-        operations.extend(in_order.into_iter().map(|folder| match trees.contains(folder) {
-            true => PathOp::watch_recursive(folder.as_ref()),
-            false => PathOp::watch_non_recursive(folder.as_ref()),
+        let unwanted = self.watched.extract_if(.., |folder, depth| {
+            let is_kept = wanted.get(folder) == Some(depth);
+            if is_kept {
+                wanted.remove(folder);
+            }
+            !is_kept
+        });
+        let mut operations: Vec<_> = unwanted.map(|(folder, _)| PathOp::unwatch(folder.as_ref())).collect();
+        // Parents go first, so that a folder that is replaced meanwhile is reported by its parent.
+        let mut in_order: Vec<_> = wanted.iter().collect();
+        in_order.sort_unstable_by_key(|(folder, _)| folder.as_os_str().len());
+        operations.extend(in_order.into_iter().map(|(folder, depth)| match depth {
+            Depth::Tree => PathOp::watch_recursive(folder.as_ref()),
+            Depth::Entries => PathOp::watch_non_recursive(folder.as_ref()),
         }));
 
         (self.missed, self.has_forgotten) = (BTreeSet::new(), false);
@@ -96,16 +101,18 @@ impl OsWatches {
                     return Err("the system's limit on file watches is reached".into());
                 }
                 (kind, None) => return Err(notify::Error::new(kind).to_string()),
-                (_, Some(operation)) => self.missed.extend(new.take(operation.as_path())),
+                (_, Some(operation)) => {
+                    self.missed.extend(wanted.remove_entry(operation.as_path()).map(|(it, _)| it))
+                }
             }
             operations = failure.remaining;
         }
-        self.watched.extend(new.iter().cloned());
-        Ok(new)
+        self.watched.extend(wanted.clone());
+        Ok(NewWatches { has_trees: wanted.values().any(|depth| *depth == Depth::Tree), watches: wanted })
     }
 }
 
-fn at_or_below<'a>(folders: &'a BTreeSet<Arc<Path>>, top: &'a Path) -> impl Iterator<Item = &'a Arc<Path>> {
-    let from_top = folders.range::<Path, _>((Bound::Included(top), Bound::Unbounded));
-    from_top.take_while(move |folder| folder.starts_with(top))
+/// The range of paths that sort at or after `path`. Those below it come first.
+fn from(path: &Path) -> (Bound<&Path>, Bound<&Path>) {
+    (Bound::Included(path), Bound::Unbounded)
 }

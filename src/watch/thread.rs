@@ -81,7 +81,8 @@ impl WatchThread {
             send(self.report(changes, true));
         }
         if self.poll_due.is_some_and(|due| due <= Instant::now()) {
-            send(self.report(self.poll(), true));
+            let changes = self.poll();
+            send(self.report(changes, true));
             self.poll_due = Some(Instant::now() + POLL_INTERVAL);
         }
     }
@@ -101,13 +102,17 @@ impl WatchThread {
             }
             Err(cause) => WatchStatus::polling(roots + polled_roots, cause),
         };
-        let needs_polling = applied.is_err() || self.plan.polls_owners || !self.plan.polled.is_empty();
+        let needs_polling = applied.is_err()
+            || self.watches.have_gaps()
+            || self.plan.polls_owners
+            || !self.plan.polled.is_empty();
         self.poll_due =
             needs_polling.then(|| self.poll_due.unwrap_or_else(|| Instant::now() + POLL_INTERVAL));
         applied.unwrap_or_default()
     }
 
-    fn poll(&self) -> Changes {
+    fn poll(&mut self) -> Changes {
+        self.watches.look_into_gaps();
         let unwatched = self.plan.watched.keys().filter(|_| self.status.mode == WatchMode::Poll);
         let rescans = self.plan.polled.iter().chain(unwatched).map(Rescan::whole).collect();
         Changes { config_files: true, owners: true, rescans }

@@ -7,8 +7,10 @@ use std::time::Instant;
 
 use super::ancestors::WatchedAncestors;
 use super::inbox::{Inbox, PendingEvents};
+use super::layout::{Wanted, layout};
 use super::os_watches::OsWatches;
 use super::plan::{Changes, WatchPlan};
+use super::platform::Platform;
 use crate::discovery::{Rescan, Source, WatchTargets};
 use crate::disk::{self, Watchdog};
 use crate::settings::WatchMode;
@@ -22,12 +24,6 @@ struct WatchedSource {
     is_outdated: bool,
 }
 
-impl WatchedSource {
-    fn folders(&self) -> impl Iterator<Item = &Arc<Path>> {
-        self.ancestors.parents.iter().chain(&self.targets.folders)
-    }
-}
-
 /// Why the system gives no events.
 struct Failure {
     cause: String,
@@ -36,8 +32,8 @@ struct Failure {
 }
 
 /// Everything that is watched, and for whom.
-#[derive(Default)]
 pub(super) struct Watches {
+    platform: Platform,
     inbox: Arc<Inbox>,
     watchdog: Watchdog,
     os_watches: Option<OsWatches>,
@@ -46,11 +42,24 @@ pub(super) struct Watches {
     owners: WatchedAncestors,
     sources: HashMap<Arc<Source>, WatchedSource>,
     are_outdated: bool,
+    /// Whether some folders that matter have no watch.
+    have_gaps: bool,
 }
 
 impl Watches {
     pub fn new(inbox: Arc<Inbox>, watchdog: Watchdog) -> Self {
-        Self { inbox, watchdog, ..Self::default() }
+        Self {
+            platform: Platform::current(),
+            inbox,
+            watchdog,
+            os_watches: None,
+            failure: None,
+            config_files: WatchedAncestors::default(),
+            owners: WatchedAncestors::default(),
+            sources: HashMap::new(),
+            are_outdated: false,
+            have_gaps: false,
+        }
     }
 
     pub fn count(&self) -> usize {
@@ -60,6 +69,19 @@ impl Watches {
     /// Whether [`Self::apply`] has something to do even if the plan is the same.
     pub fn are_outdated(&self) -> bool {
         self.are_outdated || self.os_watches.as_ref().is_some_and(OsWatches::has_forgotten)
+    }
+
+    /// Whether [`Self::look_into_gaps`] must be called from time to time.
+    pub fn have_gaps(&self) -> bool {
+        self.have_gaps
+    }
+
+    /// Makes the next [`Self::apply`] look whether a folder has come or gone where no watch sees it.
+    pub fn look_into_gaps(&mut self) {
+        self.are_outdated |= self.have_gaps;
+        for watched in self.sources.values_mut().filter(|_| self.have_gaps) {
+            watched.is_outdated |= watched.ancestors.parents.iter().any(|it| self.platform.is_fixed(it));
+        }
     }
 
     /// Waits for events that concern the plan. Parent folders are watched too, and most of theirs do not.
@@ -156,15 +178,23 @@ impl Watches {
             return Ok(Changes::default());
         }
 
-        let owner_parents = || self.config_files.parents.iter().chain(&self.owners.parents);
-        let new = os_watches.watch_only(
-            owner_parents().chain(self.sources.values().flat_map(|it| &it.ancestors.parents)),
-            self.sources.values().flat_map(|it| &it.targets.folders),
-        )?;
-        let owners = owners_moved || owner_parents().any(|folder| new.contains(folder));
+        let ancestors =
+            || self.sources.values().map(|it| &it.ancestors).chain([&self.config_files, &self.owners]);
+        let wanted = Wanted {
+            contents: self.sources.values().flat_map(|it| &it.targets.folders).collect(),
+            parents: ancestors().flat_map(|it| &it.parents).collect(),
+            ends: ancestors().flat_map(|it| &it.ends).collect(),
+        };
+        let layout = layout(&self.platform, &wanted)?;
+        self.have_gaps = layout.has_gaps;
+        let new = os_watches.watch_only(layout.watches)?;
+
+        let owners =
+            owners_moved || self.config_files.folders().chain(self.owners.folders()).any(|it| new.see(it));
         let mut changes = Changes { owners, ..Changes::default() };
         for (source, watched) in &mut self.sources {
-            if moved.contains(source) || (!new.is_empty() && watched.folders().any(|it| new.contains(it))) {
+            let contents = watched.targets.folders.iter().map(AsRef::as_ref);
+            if moved.contains(source) || watched.ancestors.folders().chain(contents).any(|it| new.see(it)) {
                 watched.is_outdated = true;
                 changes.rescans.push(Rescan::whole(source));
             }
