@@ -28,6 +28,8 @@ pub mod catalog;
 
 mod switches;
 
+pub mod search;
+
 pub mod delivery;
 
 pub mod explain;

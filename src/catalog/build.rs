@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::Path;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use super::{Catalog, ExtensionInput, Inputs, Namespace, Owner, RootInput, ScannedSource, TouchedPaths};
 use crate::discovery::{Scan, Source};
@@ -26,7 +26,6 @@ impl Catalog {
             open_gates: touched.open_gates(namespaces.iter().flat_map(|namespace| &namespace.sources)),
             namespaces,
             by_label: HashMap::new(),
-            search_index: OnceLock::new(),
         };
         for position in 1..catalog.namespaces.len() {
             catalog.settle_name_clashes(position);

@@ -14,7 +14,6 @@ mod path_gates;
 mod preview;
 mod problems;
 mod prompt;
-mod search;
 mod skill_view;
 mod skills;
 mod snapshot;

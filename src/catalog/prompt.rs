@@ -1,5 +1,9 @@
 //! The listing of skills for the model.
 
+use std::collections::HashSet;
+use std::ptr;
+use std::sync::Arc;
+
 use sha2::{Digest, Sha256};
 
 use super::{Catalog, SkillView};
@@ -17,8 +21,18 @@ impl SkillView<'_> {
 }
 
 impl Catalog {
-    pub fn prompt(&self, budget: Option<usize>, names: PromptNames) -> Prompt {
-        let skills = self.sorted_skills(|skill| skill.is_advertised());
+    /// Lists the `matches` of a query in their order, and then the other skills that are `wanted`.
+    pub fn prompt<'a>(
+        &'a self,
+        matches: &[SkillView<'a>],
+        wanted: impl Fn(SkillView<'_>) -> bool,
+        budget: Option<usize>,
+        names: PromptNames,
+    ) -> Prompt {
+        let identity = |skill: &SkillView<'_>| (ptr::from_ref(skill.source), Arc::as_ptr(skill.file));
+        let matched: HashSet<_> = matches.iter().map(identity).collect();
+        let others = self.sorted_skills(|skill| wanted(skill) && !matched.contains(&identity(&skill)));
+        let skills = [matches, &others].concat();
         let label = |skill: &SkillView<'_>| match names {
             PromptNames::Reference => skill.reference(),
             PromptNames::Id => skill.id(),
@@ -29,9 +43,10 @@ impl Catalog {
                 label,
                 description: &skill.header.description,
                 when_to_use: skill.header.when_to_use.as_deref(),
+                source: (skill.source.label.kind, skill.namespace.label.as_deref()),
             })
             .collect();
-        let listing = listing::listing(&entries, budget);
+        let listing = listing::listing(&entries, matches.len(), budget);
         let ids = |positions: Vec<usize>| positions.into_iter().map(|at| skills[at].id()).collect();
         Prompt {
             generation: self.generation,

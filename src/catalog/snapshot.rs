@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::Path;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use super::inputs::Inputs;
 use super::namespace::{Namespace, Owner, ScannedSource};
@@ -11,7 +11,6 @@ use crate::discovery::SkillFile;
 use crate::header::Header;
 use crate::model::root::Availability;
 use crate::model::skill::SourceKind;
-use crate::text::search::Index;
 
 /// One session's skills at one moment. It never changes, so a reader needs no lock.
 pub struct Catalog {
@@ -22,7 +21,6 @@ pub struct Catalog {
     /// Positions in `namespaces`, by the key of the label.
     pub(super) by_label: HashMap<String, usize>,
     pub(super) open_gates: OpenGates,
-    pub(super) search_index: OnceLock<Index>,
 }
 
 impl Catalog {

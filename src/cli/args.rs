@@ -84,6 +84,9 @@ pub enum Command {
         /// Name skills by id instead of by reference
         #[arg(long)]
         ids: bool,
+        /// Put the skills that match this text first, and spend the budget on them
+        #[arg(long, value_name = "TEXT")]
+        query: Option<String>,
     },
     /// Manage the other repositories whose skills this workspace offers
     #[command(subcommand, after_help = ROOT_EXAMPLES)]
@@ -159,6 +162,9 @@ pub struct Search {
     /// Search the skills that the user may invoke, instead of the model's
     #[arg(long)]
     pub as_user: bool,
+    /// Show the passage of each body that matched, in place of the description
+    #[arg(long)]
+    pub snippets: bool,
 }
 
 #[derive(Args)]

@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 use std::process::ExitCode;
 
-use super::args::Search;
 use super::console::{Console, count};
 use super::failure::{Outcome, success_if};
 use super::table::{self, summary};
@@ -12,7 +11,7 @@ use crate::model::problem::{Problem, Severity};
 use crate::model::skill::{Caller, Reason, Skill};
 use crate::protocol::{
     Candidate, CompleteParams, Completions, ExplainParams, ListParams, Message, PromptNames, PromptParams,
-    ResolveParams, SearchParams,
+    ResolveParams,
 };
 
 const MAX_ERRORS_SHOWN: usize = 3;
@@ -132,26 +131,18 @@ fn suggest(console: &Console, references: &[String]) {
     }
 }
 
-pub fn search(Workspace { engine, console, .. }: &Workspace, search: Search) -> Outcome {
-    let found = engine.search(SearchParams {
+pub fn prompt(
+    Workspace { engine, console, .. }: &Workspace,
+    budget: Option<usize>,
+    ids: bool,
+    query: Option<String>,
+) -> Outcome {
+    let prompt = engine.prompt(PromptParams {
         session: None,
-        query: search.query.join(" "),
-        caller: search.as_user.then_some(Caller::User),
-        limit: search.limit,
+        budget,
+        names: ids.then_some(PromptNames::Id),
+        query,
     })?;
-    console.show(&found, || {
-        let rows = found.skills.iter().map(|skill| [skill.reference.clone(), summary(&skill.description)]);
-        table::print(console, ["SKILL", "DESCRIPTION"], rows);
-        if found.skills.is_empty() {
-            console.note("No skill matches.");
-        }
-    });
-    Ok(ExitCode::SUCCESS)
-}
-
-pub fn prompt(Workspace { engine, console, .. }: &Workspace, budget: Option<usize>, ids: bool) -> Outcome {
-    let prompt =
-        engine.prompt(PromptParams { session: None, budget, names: ids.then_some(PromptNames::Id) })?;
     console.show(&prompt, || {
         console.text(&prompt.text);
         if !(prompt.shortened.is_empty() && prompt.omitted.is_empty()) {

@@ -12,6 +12,7 @@ mod import;
 mod pick;
 mod profiles;
 mod roots;
+mod search;
 mod stored_workspaces;
 mod switches;
 mod table;
@@ -72,8 +73,8 @@ fn dispatch(Cli { command, folder, untrusted, .. }: Cli, console: &Console) -> O
         Command::Complete { text, limit } => catalog::complete(&open()?, text, limit),
         Command::Resolve { text } => catalog::resolve(&open()?, text),
         Command::Why { name } => catalog::why(&open()?, name),
-        Command::Search(search) => catalog::search(&open()?, search),
-        Command::Prompt { budget, ids } => catalog::prompt(&open()?, budget, ids),
+        Command::Search(search) => search::search(&open()?, search),
+        Command::Prompt { budget, ids, query } => catalog::prompt(&open()?, budget, ids, query),
         Command::Root(command) => roots::run(&open()?, command),
         Command::Extension(command) => extensions::run(&open()?, command),
         Command::Enable(names) => switches::run(&open()?, names, SwitchState::On),

@@ -16,6 +16,7 @@ mod profiles;
 mod queries;
 mod refresh;
 mod roots;
+mod search;
 mod session;
 mod session_methods;
 mod sessions;

@@ -1,4 +1,4 @@
-//! `catalog/list`, `complete`, `prompt`, `explain` and `search`.
+//! `catalog/list`, `complete` and `explain`.
 
 use std::sync::Arc;
 
@@ -7,15 +7,13 @@ use super::state::Engine;
 use crate::catalog::SkillView;
 use crate::explain;
 use crate::model::error::{ErrorCode, Result};
-use crate::model::skill::{Caller, Skill};
+use crate::model::skill::Skill;
 use crate::protocol::{
-    CompleteParams, Completion, Completions, ExplainParams, Explanation, ListParams, Prompt, PromptNames,
-    PromptParams, SearchParams, SearchResults, SkillList,
+    CompleteParams, Completion, Completions, ExplainParams, Explanation, ListParams, SkillList,
 };
 use crate::text::utf16;
 
 pub const DEFAULT_COMPLETIONS: usize = 50;
-const DEFAULT_SEARCH_RESULTS: usize = 10;
 
 impl Engine {
     pub fn list(&self, params: ListParams) -> Result<SkillList> {
@@ -73,23 +71,9 @@ impl Engine {
         })
     }
 
-    pub fn prompt(&self, params: PromptParams) -> Result<Prompt> {
-        let catalog = self.catalog(params.session.as_deref(), Recheck::Sources)?;
-        Ok(catalog.prompt(params.budget, params.names.unwrap_or(PromptNames::Reference)))
-    }
-
     pub fn explain(&self, params: ExplainParams) -> Result<Explanation> {
         let catalog = self.catalog(params.session.as_deref(), Recheck::Sources)?;
         Ok(explain::explain(&catalog, &self.scans, &params.name))
-    }
-
-    pub fn search(&self, params: SearchParams) -> Result<SearchResults> {
-        let catalog = self.catalog(params.session.as_deref(), Recheck::Switches)?;
-        let caller = params.caller.unwrap_or(Caller::Model);
-        let usable =
-            catalog.search(&params.query).into_iter().filter(|skill| skill.refusal(caller).is_none());
-        let skills = rows(usable.take(params.limit.unwrap_or(DEFAULT_SEARCH_RESULTS)));
-        Ok(SearchResults { generation: catalog.generation, skills })
     }
 }
 

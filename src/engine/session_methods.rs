@@ -139,6 +139,7 @@ impl Engine {
 
     pub fn close_session(&self, params: SessionParams) -> Result<Empty> {
         self.sessions.remove(&*self.sessions.get(params.session.as_deref())?);
+        self.drop_unused_indexes();
         self.watch_progress.wake();
         Ok(Empty {})
     }

@@ -12,6 +12,7 @@ use super::watch_progress::WatchProgress;
 use crate::discovery::Scans;
 use crate::disk::{AppDirs, ConfigFiles, Watchdog};
 use crate::protocol::CatalogChanged;
+use crate::search::Indexes;
 
 /// The one engine of a process, which every front calls.
 pub struct Engine {
@@ -20,6 +21,7 @@ pub struct Engine {
     pub(super) epoch: String,
     pub(super) config_files: ConfigFiles,
     pub(super) scans: Scans,
+    pub(super) indexes: Indexes,
     pub(super) sessions: Sessions,
     /// Every read of a root, an extension or a skill folder goes through this.
     pub(super) watchdog: Watchdog,
@@ -38,6 +40,7 @@ impl Engine {
             epoch: Uuid::new_v4().to_string(),
             config_files: ConfigFiles::default(),
             scans: Scans::new(watchdog.clone()),
+            indexes: Indexes::new(watchdog.clone()),
             sessions: Sessions::default(),
             watchdog,
             watch_progress: WatchProgress::default(),

@@ -72,7 +72,7 @@ fn tool<Arguments: JsonSchema + 'static>(name: &'static str, description: String
 
 /// The listing comes last, so that a client which cuts the description cuts only that.
 pub fn search_description(catalog: &Catalog, budget: usize) -> String {
-    let listing = catalog.prompt(Some(budget), PromptNames::Reference);
+    let listing = catalog.prompt(&[], |skill| skill.is_advertised(), Some(budget), PromptNames::Reference);
     let omitted = match listing.omitted.len() {
         0 => String::new(),
         count => format!(" {count} more are not listed here."),
@@ -105,9 +105,14 @@ fn search(engine: &Engine, Search { query }: Search) -> Result<Vec<ContentBlock>
         return Ok(vec![ContentBlock::text("No skill matches. Try other words, or go on without one.")]);
     }
     let entries: Vec<_> = (skills.iter())
-        .map(|skill| Entry { label: &skill.reference, description: &skill.description, when_to_use: None })
+        .map(|skill| Entry {
+            label: &skill.reference,
+            description: &skill.description,
+            when_to_use: None,
+            source: (skill.source.kind, None),
+        })
         .collect();
-    Ok(vec![ContentBlock::text(listing::listing(&entries, Some(RESULTS_BUDGET)).text)])
+    Ok(vec![ContentBlock::text(listing::listing(&entries, entries.len(), Some(RESULTS_BUDGET)).text)])
 }
 
 fn load(engine: &Engine, Load { skill, arguments }: Load) -> Result<Vec<ContentBlock>> {

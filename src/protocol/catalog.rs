@@ -28,6 +28,8 @@ params! {
         /// In characters.
         pub budget: Option<usize>,
         pub names: Option<PromptNames>,
+        /// The skills that match it come first, and have the first claim on the budget.
+        pub query: Option<String>,
     }
 
     #[derive(Default)]
@@ -35,6 +37,8 @@ params! {
         pub query: String,
         pub caller: Option<Caller>,
         pub limit: Option<usize>,
+        /// Adds `matched` to each row.
+        pub explain: Option<bool>,
     }
 
     pub struct ExplainParams {
@@ -47,6 +51,23 @@ words! { "snake_case":
     pub enum PromptNames { Reference, Id }
 
     pub enum Cause { Roots, Settings, Extensions, Files, Session }
+}
+
+/// How well a skill matches, from 0 to 1. It is a hint for comparing the rows of one search.
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Score(pub f32);
+
+/// JSON has no NaN, so every score equals itself.
+impl Eq for Score {}
+
+/// A row reads as its skill.
+impl std::ops::Deref for SearchRow {
+    type Target = Skill;
+
+    fn deref(&self) -> &Skill {
+        &self.skill
+    }
 }
 
 wire! {
@@ -85,7 +106,25 @@ wire! {
 
     pub struct SearchResults {
         pub generation: u64,
-        pub skills: Vec<Arc<Skill>>,
+        pub skills: Vec<SearchRow>,
+    }
+
+    /// A skill that a search found.
+    pub struct SearchRow {
+        #[serde(flatten)]
+        pub skill: Skill,
+        pub score: Score,
+        pub matched: Option<Matched>,
+    }
+
+    /// The words of the query that a skill has, heaviest first, under the first field that has each.
+    #[derive(Default)]
+    pub struct Matched {
+        pub name: Vec<String>,
+        pub description: Vec<String>,
+        pub body: Vec<String>,
+        /// The passage that holds most of the words in `body`.
+        pub snippet: Option<String>,
     }
 
     pub struct Explanation {

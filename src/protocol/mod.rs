@@ -39,7 +39,7 @@ pub use self::sources::*;
 pub use self::switches::*;
 
 pub const VERSION: u32 = 1;
-pub const FEATURES: [&str; 4] = ["multi_root", "extension_state", "switches", "profiles"];
+pub const FEATURES: [&str; 5] = ["multi_root", "extension_state", "switches", "profiles", "search"];
 /// The notification whose params are [`CatalogChanged`].
 pub const CATALOG_CHANGED: &str = "catalog/changed";
 

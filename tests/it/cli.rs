@@ -73,7 +73,10 @@ fn complete_search_and_prompt_print_for_a_reader() {
     let world = world_with_a_root();
     assert_eq!(world.ok("complete /api:").rows()[1..], ["/api:deploy <where> About deploy"]);
     world.ok("complete api").says("does not end in a reference");
-    assert_eq!(world.ok("search deploying").rows()[1..], ["/api:deploy About deploy"]);
+    assert_eq!(
+        world.ok("search api:deploy").rows()[1..],
+        ["/api:deploy 1.00 name: api, deploy About deploy"]
+    );
     assert_eq!(world.ok("prompt").out.trim_end(), world.json("prompt")["text"].as_str().unwrap().trim_end());
     world.ok("prompt --budget 1").says("2 skills omitted");
 }

@@ -226,6 +226,15 @@ content: string,
  */
 resources: Array<string>, };
 
+/**
+ * The words of the query that a skill has, heaviest first, under the first field that has each.
+ */
+export type Matched = { name: Array<string>, description: Array<string>, body: Array<string>, 
+/**
+ * The passage that holds most of the words in `body`.
+ */
+snippet?: string, };
+
 export type Message = { 
 /**
  * Only `"user"` messages are scanned.
@@ -331,7 +340,11 @@ session?: string,
 /**
  * In characters.
  */
-budget?: number, names?: PromptNames, };
+budget?: number, names?: PromptNames, 
+/**
+ * The skills that match it come first, and have the first claim on the budget.
+ */
+query?: string, };
 
 export type Reason = "not_found" | "invalid_skill" | "shadowed" | "reserved" | "hard" | "default" | "profile" | "inactive_extension" | "untrusted" | "workspace_missing" | "settings_unreadable" | "root_off" | "roots_off" | "root_unavailable" | "not_user_invocable" | "not_model_invocable" | "path_gated" | "stale";
 
@@ -443,13 +456,39 @@ file?: string, };
  */
 export type Scope = "system" | "user" | "systemDefaults" | "personal" | "workspace";
 
+/**
+ * How well a skill matches, from 0 to 1. It is a hint for comparing the rows of one search.
+ */
+export type Score = number;
+
 export type SearchParams = { 
 /**
  * Defaults to the session that `initialize` opened.
  */
-session?: string, query: string, caller?: Caller, limit?: number, };
+session?: string, query: string, caller?: Caller, limit?: number, 
+/**
+ * Adds `matched` to each row.
+ */
+explain?: boolean, };
 
-export type SearchResults = { generation: number, skills: Array<Skill>, };
+export type SearchResults = { generation: number, skills: Array<SearchRow>, };
+
+/**
+ * A skill that a search found.
+ */
+export type SearchRow = { score: Score, matched?: Matched, id: string, reference: string, name: string, description: string, path: string, source: SkillSource, userInvocable: boolean, modelInvocable: boolean, enabled: boolean, disabledReason?: Reason, lockedScope?: Scope, 
+/**
+ * The path of the skill that holds this name.
+ */
+shadowedBy?: string, argumentHint?: string, paths?: Array<string>, 
+/**
+ * True while the host keeps this name for a command of its own.
+ */
+reserved?: boolean, 
+/**
+ * True while `paths` hides the skill from the model.
+ */
+pathGated?: boolean, };
 
 export type SessionParams = { 
 /**

@@ -34,8 +34,10 @@ fn the_listing_keeps_to_its_budget_and_search_finds_what_it_omits() {
 
     let mut agent = Agent::start_with(&world, &["--budget", "50"]);
     let listing = agent.listing();
-    assert!(listing.contains("2 more") && listing.ends_with("\n- /alpha"), "{listing}");
-    assert!(agent.tool("search_skills", json!({"query": "zulu"})).unwrap().contains("- /zulu: About zulu"));
+    assert!(listing.contains("2 more") && listing.ends_with("\n- /zulu"), "{listing}");
+    assert!(
+        agent.tool("search_skills", json!({"query": "alpha"})).unwrap().contains("- /alpha: About alpha")
+    );
     assert!(agent.tool("search_skills", json!({"query": "xylophone"})).unwrap().starts_with("No skill"));
 }
 
