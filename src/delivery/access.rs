@@ -35,6 +35,11 @@ pub fn is_hidden(relative: &Path) -> bool {
 pub fn own_folder(skill: SkillView<'_>) -> Result<Option<&Path>, Refusal> {
     let Some(folder) = skill.file.real_folder.as_deref() else { return Ok(None) };
     let catalog = skill.catalog;
+    // A clone could put a `SKILL.md` into a folder such as `.claude`, where the user later keeps secrets.
+    let is_dot_folder = folder.file_name().is_some_and(is_skipped) && folder != catalog.origin();
+    if is_dot_folder && skill.source.label.kind == SourceKind::Project {
+        return Err(Refusal::Hidden);
+    }
     let is_chosen = skill.source.label.kind != SourceKind::Project
         || folder.starts_with(catalog.origin())
         || catalog

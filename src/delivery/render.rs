@@ -7,22 +7,21 @@ use crate::header;
 use crate::model::error::{ErrorCode, Result};
 use crate::model::skill::Caller;
 use crate::protocol::{Loaded, Role};
-use crate::text::arguments::{self, Values};
+use crate::text::arguments::{self, Folders, Values};
 use crate::text::wrapper::{self, Wrapped};
 
 const MAX_RESOURCES: usize = 100;
 
 pub fn render(skill: SkillView<'_>, caller: Caller, opened: &OpenedSkill, arguments: &str) -> Result<Loaded> {
     let (reference, base_dir) = (skill.reference(), skill.file.base_dir().display().to_string());
-    let values = Values {
-        arguments,
-        names: skill.header.arguments.as_deref().or(skill.header.argument_hint.as_ref().map(|_| &[][..])),
-        skill_dir: &base_dir,
-        plugin_root: match &skill.namespace.owner {
-            Owner::Extension(input) => Some(&input.extension.path),
-            Owner::Workspace | Owner::Root(_) => None,
-        },
+    let workspace = skill.catalog.origin().display().to_string();
+    let extension = match &skill.namespace.owner {
+        Owner::Extension(input) => Some(input.extension.path.as_str()),
+        Owner::Workspace | Owner::Root(_) => None,
     };
+    let folders = Folders { skill: &base_dir, workspace: &workspace, extension };
+    let names = skill.header.arguments.as_deref().or(skill.header.argument_hint.as_ref().map(|_| &[][..]));
+    let values = Values { arguments, names, folders };
     let text = opened.text();
     // The same skill gives the same text, whichever line endings it was saved with.
     let body =

@@ -15,8 +15,33 @@ pub struct Values<'a> {
     pub arguments: &'a str,
     /// `Some` when the header has `arguments` or `argument-hint`, which turns on `$N` and `$name`.
     pub names: Option<&'a [String]>,
-    pub skill_dir: &'a str,
-    pub plugin_root: Option<&'a str>,
+    pub folders: Folders<'a>,
+}
+
+/// The folders that a skill's placeholders can name.
+#[derive(Debug, Clone, Copy)]
+pub struct Folders<'a> {
+    pub skill: &'a str,
+    pub workspace: &'a str,
+    /// This is `None` for a skill that belongs to no extension, whose placeholder then stays as typed.
+    pub extension: Option<&'a str>,
+}
+
+impl<'a> Folders<'a> {
+    /// Reads the folder's placeholder, if any, that starts `text`. Gives its value and the text after it.
+    fn read<'t>(&self, text: &'t str) -> Option<(Option<&'a str>, &'t str)> {
+        let placeholders = [
+            ("${SKILL_DIR}", Some(self.skill)),
+            ("${CLAUDE_SKILL_DIR}", Some(self.skill)),
+            ("{baseDir}", Some(self.skill)),
+            ("${CLAUDE_PROJECT_DIR}", Some(self.workspace)),
+            ("${CLAUDE_PLUGIN_ROOT}", self.extension),
+            ("${extensionPath}", self.extension),
+        ];
+        placeholders
+            .into_iter()
+            .find_map(|(placeholder, folder)| Some((folder, text.strip_prefix(placeholder)?)))
+    }
 }
 
 /// The filled body would be over [`MAX_BODY_BYTES`].
@@ -40,7 +65,20 @@ pub fn of_mentions<'a>(text: &'a str, known: &[&Mention<'_>]) -> Vec<&'a str> {
 
 /// Replaces the placeholders of `body` in one pass, so that what is inserted stays as typed.
 pub fn fill(body: &str, values: &Values<'_>) -> Result<String, TooLong> {
-    let placeholders = Placeholders::new(values);
+    let arguments = Arguments::new(values);
+    replace(body, |text| values.folders.read(text).or_else(|| arguments.read(text.strip_prefix('$')?)))
+}
+
+/// Replaces only the placeholders of folders. This is for permissions, which no argument may widen.
+pub fn fill_folders(text: &str, folders: &Folders<'_>) -> Result<String, TooLong> {
+    replace(text, |text| folders.read(text))
+}
+
+/// `read` gives the value of the placeholder that starts a text (`None` to leave it), and what follows it.
+fn replace<'t, 'v>(
+    body: &'t str,
+    read: impl Fn(&'t str) -> Option<(Option<&'v str>, &'t str)>,
+) -> Result<String, TooLong> {
     let mut filled = String::with_capacity(body.len().min(MAX_BODY_BYTES));
     let mut push = |text: &str| {
         if filled.len() + text.len() > MAX_BODY_BYTES {
@@ -50,10 +88,14 @@ pub fn fill(body: &str, values: &Values<'_>) -> Result<String, TooLong> {
         Ok(())
     };
     let mut copied = 0;
-    for (dollar, _) in body.match_indices('$') {
-        let Some((value, rest)) = placeholders.read(&body[dollar + 1..]) else { continue };
+    for start in memchr::memchr2_iter(b'$', b'{', body.as_bytes()) {
+        // `${baseDir}` and `{{baseDir}}` belong to a script or a template in the body.
+        if body[start..].starts_with('{') && body[..start].ends_with(['$', '{']) {
+            continue;
+        }
+        let Some((value, rest)) = read(&body[start..]) else { continue };
         let end = body.len() - rest.len();
-        let (before, typed) = (&body[copied..dollar], &body[dollar..end]);
+        let (before, typed) = (&body[copied..start], &body[start..end]);
         let (before, inserted) = match before.strip_suffix('\\') {
             Some(before_escape) => (before_escape, typed),
             None => (before, value.unwrap_or(typed)),
@@ -66,28 +108,23 @@ pub fn fill(body: &str, values: &Values<'_>) -> Result<String, TooLong> {
     Ok(filled)
 }
 
-struct Placeholders<'a> {
+/// The arguments of one invocation, by position and by name.
+struct Arguments<'a> {
     values: &'a Values<'a>,
     positions: HashMap<&'a str, usize>,
     words: OnceCell<Vec<String>>,
 }
 
-impl<'a> Placeholders<'a> {
+impl<'a> Arguments<'a> {
     fn new(values: &'a Values<'a>) -> Self {
         let names = values.names.unwrap_or_default().iter().enumerate();
         let positions = names.rev().map(|(position, name)| (name.as_str(), position)).collect();
-        Placeholders { values, positions, words: OnceCell::new() }
+        Arguments { values, positions, words: OnceCell::new() }
     }
 
     /// Reads the placeholder, if any, whose `$` precedes `text`. Gives its value (`None` to leave it
     /// as typed) and the text after it.
     fn read<'t>(&self, text: &'t str) -> Option<(Option<&str>, &'t str)> {
-        if let Some(rest) = text.strip_prefix("{SKILL_DIR}").or(text.strip_prefix("{CLAUDE_SKILL_DIR}")) {
-            return Some((Some(self.values.skill_dir), rest));
-        }
-        if let Some(rest) = text.strip_prefix("{CLAUDE_PLUGIN_ROOT}") {
-            return Some((self.values.plugin_root, rest));
-        }
         if let Some(rest) = text.strip_prefix("ARGUMENTS").filter(|rest| ends_word(rest)) {
             let index = rest.strip_prefix('[').and_then(split_number);
             return Some(match index.and_then(|(index, rest)| Some((index, rest.strip_prefix(']')?))) {
@@ -135,11 +172,25 @@ mod tests {
     use crate::testing::{seeded, text_of};
     use crate::text::mentions::mentions;
 
-    const PIECES: &[&str] =
-        &["$", "$&", "$0", "$ARGUMENTS", "${SKILL_DIR}", "[", "1", "]", "\\", "'", " ", "好"];
+    const PIECES: &[&str] = &[
+        "$",
+        "$&",
+        "$0",
+        "$ARGUMENTS",
+        "${SKILL_DIR}",
+        "{baseDir}",
+        "{",
+        "[",
+        "1",
+        "]",
+        "\\",
+        "'",
+        " ",
+        "好",
+    ];
 
     fn values<'a>(arguments: &'a str, names: Option<&'a [String]>) -> Values<'a> {
-        Values { arguments, names, skill_dir: "/dir", plugin_root: None }
+        Values { arguments, names, folders: Folders { skill: "/dir", workspace: "/ws", extension: None } }
     }
 
     #[test]
@@ -165,6 +216,8 @@ mod tests {
             ("Do $ARGUMENTS.", "Do a 'b c'."),
             ("$ARGUMENTS[1]|$ARGUMENTS[2]|$ARGUMENTS[x]", "b c||a 'b c'[x]"),
             ("${SKILL_DIR}/x ${CLAUDE_SKILL_DIR}", "/dir/x /dir"),
+            ("{baseDir}/x ${CLAUDE_PROJECT_DIR}", "/dir/x /ws"),
+            (r"\{baseDir} ${baseDir} {{baseDir}}", "{baseDir} ${baseDir} {{baseDir}}"),
             (r"\$ARGUMENTS \${SKILL_DIR}", "$ARGUMENTS ${SKILL_DIR}"),
         ];
         for (body, expected) in cases {
@@ -177,13 +230,14 @@ mod tests {
     #[test]
     fn declared_arguments_fill_positions_and_names() {
         let names = ["file", "file-type", "extra"].map(String::from);
-        let values = Values { plugin_root: Some("/plugin"), ..values("a 'b c'", Some(&names)) };
+        let mut values = values("a 'b c'", Some(&names));
+        values.folders.extension = Some("/plugin");
         let cases = [
             ("$0, $1. $2", "a, b c. $2"),
             ("$1.50 $1,000 $1k $99999999999999999999", "$1.50 $1,000 $1k $99999999999999999999"),
             ("$file-type $file.txt $file处理 [$extra] $files", "b c a.txt a处理 [] $files"),
             (r"\$0 \$2 \$file \$HOME", r"$0 $2 $file \$HOME"),
-            ("${CLAUDE_PLUGIN_ROOT}", "/plugin"),
+            ("${CLAUDE_PLUGIN_ROOT} ${extensionPath}", "/plugin /plugin"),
         ];
         for (body, expected) in cases {
             assert_eq!(fill(body, &values).unwrap(), expected);

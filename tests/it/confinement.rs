@@ -2,6 +2,12 @@
 
 #![cfg(unix)]
 
+mod cloned;
+mod fronts;
+mod graph;
+mod ordinary;
+mod random;
+
 use serde_json::{Value, json};
 
 use crate::support::World;

@@ -1,5 +1,7 @@
 //! Where skills are found, however their folders are arranged.
 
+mod namesakes;
+
 use serde_json::json;
 
 use crate::support::observe::{listed, problems, skill_file};

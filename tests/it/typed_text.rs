@@ -71,3 +71,13 @@ fn a_colon_in_both_name_and_folder_becomes_a_hyphen() {
     assert_eq!(server.references(), ["/ops-ship"]);
     assert_eq!(column(&server.listed_problems(), "code"), ["invalid_name"]);
 }
+
+#[test]
+fn other_agents_placeholders_are_filled() {
+    let world = World::new();
+    world.write("suite/skills/pdf/SKILL.md", "${CLAUDE_PROJECT_DIR}|${extensionPath}|{baseDir}");
+    let mut server = world.serve();
+    server.install(&world.extension("suite", &[], json!({})));
+    let expected = ["app", "suite", "suite/skills/pdf"].map(|folder| world.shown(folder)).join("|");
+    assert_eq!(server.load("suite:pdf", "user").unwrap()["body"], expected);
+}

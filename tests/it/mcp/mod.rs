@@ -4,5 +4,6 @@ pub mod agent;
 mod changes;
 mod lifecycle;
 mod prompts;
+mod refusals;
 mod skills;
 mod tools;
