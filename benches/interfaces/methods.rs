@@ -19,9 +19,11 @@ pub fn run(workspace: &Workspace, report: &mut Report) {
     let server = &mut workspace.serve_settled();
     report.median("the whole catalog again", ROUNDS, |_| server.time("catalog/list", json!({})));
     changes(workspace, server, report);
+
     typing_and_loading(workspace, server, report);
     report.megabytes("peak memory so far", server.megabytes("VmHWM"));
     questions(workspace, server, report);
+    switches(workspace, server, report);
     sessions(workspace, server, report);
     roots(workspace, server, report);
     extensions(workspace, server, report);
@@ -53,6 +55,37 @@ fn changes(workspace: &Workspace, server: &mut Peer, report: &mut Report) {
     report.median("save a skill, to its new description", ROUNDS, |round| {
         time_edit(server, workspace.sample(0), round)
     });
+}
+
+fn switches(workspace: &Workspace, server: &mut Peer, report: &mut Report) {
+    let batch = |skills: &[&str], state: &str| json!({"skills": Vec::from_iter(skills.iter().map(|skill| json!({"skill": skill, "state": state})))});
+    let tenth: Vec<_> = workspace.skills.iter().step_by(10).map(|skill| skill.reference.as_str()).collect();
+    let (mut writes, mut generations) = (0, 0);
+    for (name, skills) in [("one skill", &tenth[..1]), ("`*`", &["*"]), ("a tenth of the skills", &tenth)] {
+        report.median(&format!("`switch/set`, {name} off"), 5, |_| {
+            let generation = |result: &Value| result["generation"].as_u64().unwrap();
+            let before = (revision(workspace), generation(&server.call("profile/list", json!({}))));
+            let (time, result) = server.timed("switch/set", batch(skills, "off"));
+            (writes, generations) = (revision(workspace) - before.0, generation(&result) - before.1);
+            assert_eq!((writes, generations), (1, 1));
+            server.call("switch/set", batch(skills, "on"));
+            time
+        });
+    }
+    report.figure("writes and generations for that batch", format!("{writes} and {generations}"));
+
+    let profile = json!({"profile": "all"});
+    report.time("`profile/save`, every skill", server.time("profile/save", profile.clone()));
+    report.time("`profile/use`", server.time("profile/use", profile.clone()));
+    report.median("`profile/list`", ROUNDS, |_| server.time("profile/list", json!({})));
+    report.time("`profile/remove`", server.time("profile/remove", profile));
+}
+
+/// How often the state file has been written.
+fn revision(workspace: &Workspace) -> u64 {
+    let state: Value =
+        serde_json::from_slice(&std::fs::read(workspace.top.join("own/state.json")).unwrap()).unwrap();
+    state["revision"].as_u64().unwrap()
 }
 
 /// Each prefix of a reference, and of an abbreviation that only a fuzzy match finds.
@@ -166,12 +199,7 @@ fn extensions(workspace: &Workspace, server: &mut Peer, report: &mut Report) {
         server.time("extension/setActivation", json!({"extension": "suite", "state": state(round)}))
     });
 
-    let revision = || {
-        let state: Value =
-            serde_json::from_slice(&std::fs::read(workspace.top.join("own/state.json")).unwrap()).unwrap();
-        state["revision"].as_u64().unwrap()
-    };
-    let (before, mut operation) = (revision(), Value::Null);
+    let (before, mut operation) = (revision(workspace), Value::Null);
     report.median("`extension/setState`, 100 skills", ROUNDS, |round| {
         let skills: Vec<_> =
             (0..100).map(|index| json!({"name": format!("skill-{index}"), "state": state(round)})).collect();
@@ -180,8 +208,10 @@ fn extensions(workspace: &Workspace, server: &mut Peer, report: &mut Report) {
         operation = json!({"operationId": result["operationId"]});
         time
     });
-    report
-        .figure("durable writes for that batch", ((revision() - before) as f64 / ROUNDS as f64).to_string());
+    report.figure(
+        "durable writes for that batch",
+        ((revision(workspace) - before) as f64 / ROUNDS as f64).to_string(),
+    );
     report.median("`operation/get`", ROUNDS, |_| server.time("operation/get", operation.clone()));
     report.time("`extension/clearState`", server.time("extension/clearState", suite.clone()));
     report.time("`extension/remove`", server.time("extension/remove", suite));

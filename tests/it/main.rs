@@ -46,6 +46,7 @@ mod search;
 mod sessions;
 mod settings;
 mod state_file;
+mod switch_properties;
 mod switch_set;
 mod trust;
 mod typed_text;

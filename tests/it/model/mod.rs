@@ -2,9 +2,11 @@
 //!
 //! `SKILLCAR_MODEL_STEPS` and `SKILLCAR_MODEL_SEED` choose a longer or another run.
 
+mod lists;
 mod process;
 mod reference;
 mod steps;
+mod switching;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -13,7 +15,7 @@ use fastrand::Rng;
 use serde_json::json;
 
 use self::process::Process;
-use self::reference::{EXTENSIONS, Model, PACKAGES, ROOTS, WORKSPACES, Word};
+use self::reference::{EXTENSIONS, MAIN, Model, PACKAGES, ROOTS, WORKSPACES, WORKTREE, Word};
 use self::steps::{Actor, Step};
 use crate::support::World;
 use crate::support::observe::count_from;
@@ -33,6 +35,7 @@ fn three_processes_agree_with_the_model_after_every_step() {
             Actor { world: &run.world, model: &mut run.model, rng: &mut run.rng, workspace, serial }.act();
         let checked = catch_unwind(AssertUnwindSafe(|| {
             run.perform(workspace, &step);
+            run.model.settle_worktree(workspace);
             run.check(&step, &before);
         }));
         assert!(checked.is_ok(), "seed {seed}, step {serial} in {workspace}: {step}\n{:?}", run.model);
@@ -59,7 +62,10 @@ impl Run {
         let world = World::new();
         WORKSPACES.iter().chain(&PACKAGES).chain(&ROOTS).for_each(|place| drop(world.folder(place)));
         EXTENSIONS.iter().for_each(|name| drop(world.extension(name, &[], json!({}))));
-        let model = Model::default();
+        world.worktree(MAIN, WORKTREE);
+        // This gives the main checkout choices for good, so that the worktree always has some to follow.
+        world.ok("profile save unused");
+        let model = Model { is_following: true, ..Model::default() };
         let processes = std::array::from_fn(|_| Process::start(&world, &model));
         Self { processes, world, model, rng: Rng::with_seed(seed), loads: BTreeMap::new() }
     }
@@ -73,6 +79,11 @@ impl Run {
                     expected.map_err(String::from)
                 );
             }
+            Step::Switch(switch) => {
+                let params = json!({"skills": [{"skill": switch.skill, "state": switch.state}], "scope": switch.scope});
+                let result = process.ask(workspace, "switch/set", params).unwrap();
+                self.model.check_switch(&self.world, workspace, switch, &result);
+            }
             Step::SessionUpdate => {
                 for process in &mut self.processes {
                     process.update_session(&self.world, &self.model, workspace);
@@ -84,6 +95,9 @@ impl Run {
     }
 
     fn check(&mut self, step: &Step, before: &Model) {
+        let has_own_choices =
+            self.world.stored_state()["workspaces"].get(self.world.shown(WORKTREE)).is_some();
+        assert_eq!(has_own_choices, !self.model.is_following);
         self.rng.shuffle(&mut self.processes);
         // These come first, while no watcher and no list has had the chance to help.
         if !matches!(step, Step::Created(_)) {

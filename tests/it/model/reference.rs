@@ -2,10 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::lists::{self, List, Settings};
+
 /// A folder, a skill's name, or another word from the small vocabulary below.
 pub type Word = &'static str;
 
-pub const WORKSPACES: [Word; 2] = ["app", "web"];
+pub const MAIN: Word = "app";
+/// A git worktree of [`MAIN`].
+pub const WORKTREE: Word = "web";
+pub const WORKSPACES: [Word; 2] = [MAIN, WORKTREE];
 pub const ROOTS: [Word; 2] = ["b", "c"];
 pub const EXTENSIONS: [Word; 2] = ["kit", "suite"];
 /// The folder inside each workspace to which a session's cwd may move.
@@ -29,7 +34,7 @@ pub struct File {
     pub policy: Policy,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Root {
     pub place: Word,
     pub alias_id: String,
@@ -37,16 +42,7 @@ pub struct Root {
     pub is_on: bool,
 }
 
-#[derive(Debug, Clone, Default)]
-pub struct Settings {
-    pub disabled: BTreeSet<String>,
-    pub enabled: BTreeSet<String>,
-    pub default_disabled: BTreeSet<String>,
-    pub roots_off: bool,
-    pub is_broken: bool,
-}
-
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Extension {
     pub inactive_by_default: bool,
     /// By workspace.
@@ -68,6 +64,10 @@ pub struct Model {
     pub installed: BTreeMap<Word, Extension>,
     /// By `system`, `user` or a workspace.
     pub settings: BTreeMap<Word, Settings>,
+    /// By workspace.
+    pub personal: BTreeMap<Word, Settings>,
+    /// Whether the worktree has no choices of its own. It then has a copy of the main checkout's here.
+    pub is_following: bool,
     /// The workspaces whose sessions are not trusted.
     pub untrusted: BTreeSet<Word>,
     /// The cwd of each workspace's sessions, if it was ever moved.
@@ -100,9 +100,24 @@ impl Model {
         self.roots.get(workspace).map_or(&[], Vec::as_slice)
     }
 
+    /// In the order in which their definitions of a profile win.
     pub fn scopes(&self, workspace: Word) -> impl Iterator<Item = &Settings> {
         let own = self.is_trusted(workspace).then_some(workspace);
-        ["system", "user"].into_iter().chain(own).filter_map(|scope| self.settings.get(scope))
+        let file = |scope| self.settings.get(scope);
+        [file("system"), self.personal.get(workspace), own.and_then(file), file("user")].into_iter().flatten()
+    }
+
+    pub fn profile_entries(&self, workspace: Word) -> Option<&List> {
+        self.scopes(workspace).find_map(|scope| scope.profile_entries.as_ref())
+    }
+
+    fn uses_profile(&self, workspace: Word) -> bool {
+        let personal = self.personal.get(workspace).and_then(|it| it.chooses_profile);
+        personal.unwrap_or_else(|| self.scopes(workspace).any(|it| it.chooses_profile == Some(true)))
+    }
+
+    pub fn is_user_only(&self, workspace: Word, reference: &str) -> bool {
+        self.scopes(workspace).any(|scope| lists::holds(&scope.user_only, reference))
     }
 
     pub fn is_trusted(&self, workspace: Word) -> bool {
@@ -167,6 +182,9 @@ impl Model {
                 (_, Some(reason), _) => Err(reason),
                 (Policy::ModelOnly, _, "user") => Err("not_user_invocable"),
                 (Policy::UserOnly, _, "model") => Err("not_model_invocable"),
+                (_, _, "model") if self.is_user_only(workspace, &slot.reference) => {
+                    Err("not_model_invocable")
+                }
                 _ => Ok(file.version),
             }
         };
@@ -190,10 +208,11 @@ impl Model {
     }
 
     fn why_off(&self, workspace: Word, slot: &Slot, place: Word) -> Option<Word> {
-        let spellings = [slot.name, &slot.reference[1..], &slot.reference];
-        let is_in = |list: fn(&Settings) -> &BTreeSet<String>| {
-            self.scopes(workspace).any(|scope| spellings.iter().any(|entry| list(scope).contains(*entry)))
+        let is_in = |list: fn(&Settings) -> &List| {
+            self.scopes(workspace).any(|it| lists::holds(list(it), &slot.reference))
         };
+        let is_enabled = is_in(|it| &it.enabled);
+        let profile = self.uses_profile(workspace).then(|| self.profile_entries(workspace));
         let (is_active, is_chosen) = slot.extension.map_or((true, true), |name| {
             let extension = &self.installed[name];
             let state =
@@ -206,8 +225,23 @@ impl Model {
             (self.distrusts(workspace, place), "untrusted"),
             (self.scopes(workspace).any(|scope| scope.is_broken), "settings_unreadable"),
             (is_in(|it| &it.disabled), "hard"),
-            (!is_in(|it| &it.enabled) && (is_in(|it| &it.default_disabled) || !is_chosen), "default"),
+            (profile == Some(None), "profile"),
+            (!is_enabled && is_in(|it| &it.default_disabled), "default"),
+            (
+                !is_enabled && profile.flatten().is_some_and(|it| !lists::holds(it, &slot.reference)),
+                "profile",
+            ),
+            (!is_enabled && !is_chosen, "default"),
         ])
+    }
+}
+
+/// The file of `system`, `user` or a workspace.
+pub fn settings_file(scope: Word) -> String {
+    match scope {
+        "system" => "system/settings.json".to_owned(),
+        "user" => "own/settings.json".to_owned(),
+        workspace => format!("{workspace}/.skillcar/settings.json"),
     }
 }
 

@@ -5,9 +5,12 @@ use std::fmt;
 use fastrand::Rng;
 use serde_json::{Map, Value, json};
 
+use super::lists::{self, PROFILE, Settings};
 use super::reference::{
-    EXTENSIONS, Extension, File, LINKED, Model, NAMES, PACKAGES, Policy, ROOTS, Root, Settings, Word,
+    EXTENSIONS, Extension, File, LINKED, MAIN, Model, NAMES, PACKAGES, Policy, ROOTS, Root, WORKTREE, Word,
+    settings_file,
 };
+use super::switching::Switch;
 use crate::support::{World, state_batch};
 
 pub enum Step {
@@ -17,6 +20,8 @@ pub enum Step {
         params: Value,
         expected: Result<(), Word>,
     },
+    /// The model takes in its effect once it is done.
+    Switch(Switch),
     /// Every later request must reflect this path.
     Saved(String),
     /// Every later load must reflect this skill file. Lists follow with a notification.
@@ -35,6 +40,7 @@ impl fmt::Display for Step {
             Self::Saved(path) | Self::Edited(path) | Self::Created(path) => {
                 write!(formatter, "changed {path}")
             }
+            Self::Switch(switch) => write!(formatter, "{switch:?}"),
             Self::SessionUpdate => write!(formatter, "updated the sessions"),
             Self::Restart => write!(formatter, "restarted a process"),
         }
@@ -63,7 +69,7 @@ impl Actor<'_> {
     }
 
     fn take_any_step(&mut self) -> Step {
-        match self.rng.u8(..125) {
+        match self.rng.u8(..160) {
             0..22 => self.change_skill_file(),
             22..30 => self.add_root(),
             30..42 => self.update_root(),
@@ -82,6 +88,10 @@ impl Actor<'_> {
             #[cfg(unix)]
             109..116 => self.change_link(),
             124 => Step::Restart,
+            125..147 => self.switch(),
+            147..152 => self.use_profile(),
+            152..155 => self.save_profile(),
+            155..160 => self.forget_worktree(),
             _ => self.change_skill_file(),
         }
     }
@@ -181,15 +191,16 @@ impl Actor<'_> {
         let (old, position) = self.pick_root();
         let (access, is_on) = (self.pick_access(), self.pick(&[None, Some(true), Some(true), Some(false)]));
         let new = self.one_in(4).then(|| old.strip_suffix("-2").map_or(format!("{old}-2"), str::to_owned));
-        let names_old = |entry: &String| entry.trim_start_matches('/').starts_with(&format!("{old}:"));
-        let is_restricted = (self.model.scopes(self.workspace))
-            .any(|it| it.is_broken || it.disabled.iter().chain(&it.default_disabled).any(names_old));
+        let is_pinned = new.as_ref().is_some_and(|new| self.model.pins_alias_id(self.workspace, &old, new));
         let expected = position.and_then(|position| {
-            require(new.is_none() || !is_restricted, "alias_id_in_use")?;
+            require(!is_pinned, "alias_id_in_use")?;
             let root = &mut self.roots()[position];
             grant(root, access);
             root.is_on = is_on.unwrap_or(root.is_on);
-            root.alias_id = new.clone().unwrap_or(old.clone());
+            if let Some(new) = &new {
+                root.alias_id.clone_from(new);
+                self.model.carry_entries(self.workspace, &old, new);
+            }
             Ok(())
         });
         let params = json!({"root": old, "access": access, "skillsEnabled": is_on, "aliasId": new});
@@ -286,6 +297,71 @@ impl Actor<'_> {
         [prefix, self.pick(&NAMES)].concat()
     }
 
+    fn pick_pattern(&mut self) -> &'static str {
+        self.pick(&["*", "/*", "*i*", "b:*", "b*:*", "/c:p*", "*:pdf", "suite:*"])
+    }
+
+    fn pick_any_entry(&mut self) -> String {
+        let entry = if self.one_in(3) { self.pick_pattern().to_owned() } else { self.pick_entry() };
+        if self.one_in(8) { format!("!{entry}") } else { entry }
+    }
+
+    /// Switches skills that are there, while every file can be read and written.
+    fn switch(&mut self) -> Step {
+        let references: Vec<_> = self.model.standings(self.workspace).into_keys().collect();
+        let skill = match self.rng.choice(&references) {
+            Some(reference) if !self.one_in(3) => reference.clone(),
+            _ => self.pick_pattern().to_owned(),
+        };
+        if !references.iter().any(|reference| lists::matches(&skill, reference))
+            || !self.model.is_trusted(self.workspace)
+            || self.model.scopes(self.workspace).any(|scope| scope.is_broken)
+        {
+            return self.change_skill_file();
+        }
+        let state = self.pick(&["on", "on", "off", "userOnly", "default"]);
+        Step::Switch(Switch {
+            skill,
+            state,
+            scope: self.pick(&["personal", "personal", "workspace", "user"]),
+        })
+    }
+
+    fn personal(&mut self) -> &mut Settings {
+        self.model.personal.entry(self.workspace).or_default()
+    }
+
+    fn use_profile(&mut self) -> Step {
+        let (is_chosen, workspace) = (self.one_in(2), self.workspace);
+        let is_broken = self.model.scopes(workspace).any(|scope| scope.is_broken);
+        let refusal = if is_broken { "settings_unreadable" } else { "unknown_profile" };
+        let expected =
+            require(!is_chosen || self.model.profile_entries(workspace).is_some(), refusal).map(|()| {
+                self.personal().chooses_profile = None;
+                let is_named_by_a_file =
+                    self.model.scopes(workspace).any(|scope| scope.chooses_profile.is_some());
+                self.personal().chooses_profile = (is_chosen || is_named_by_a_file).then_some(is_chosen);
+            });
+        request("profile/use", json!({"profile": is_chosen.then_some(PROFILE)}), expected)
+    }
+
+    fn save_profile(&mut self) -> Step {
+        let is_readable = self.model.scopes(self.workspace).all(|scope| !scope.is_broken);
+        let expected = require(is_readable, "settings_unreadable").map(|()| {
+            let on = self.model.standings(self.workspace).into_iter().filter(|(_, (is_on, _))| *is_on);
+            self.personal().profile_entries = Some(on.map(|(reference, _)| reference).collect());
+        });
+        request("profile/save", json!({"profile": PROFILE}), expected)
+    }
+
+    /// Drops the worktree's own choices from the command line.
+    fn forget_worktree(&mut self) -> Step {
+        self.world.exits(i32::from(self.model.is_following), &format!("workspace forget ../{WORKTREE}"));
+        self.model.is_following = true;
+        self.model.settle_worktree(MAIN);
+        Step::Saved(format!("the choices of {WORKTREE}"))
+    }
+
     fn writable_settings(&mut self, scope: Word) -> Result<&mut Settings, Word> {
         Some(self.model.settings.entry(scope).or_default())
             .filter(|it| !it.is_broken)
@@ -313,24 +389,19 @@ impl Actor<'_> {
 
     fn save_settings(&mut self) -> Step {
         let scope = self.pick(&["system", "user", self.workspace]);
-        let file = match scope {
-            "system" => "system/settings.json".to_owned(),
-            "user" => "own/settings.json".to_owned(),
-            workspace => format!("{workspace}/.skillcar/settings.json"),
-        };
+        let file = settings_file(scope);
         let mut settings = Settings { is_broken: self.one_in(25), ..Settings::default() };
         if settings.is_broken {
             self.world.write(&file, "{");
         } else {
             settings.roots_off = self.one_in(20);
-            for list in [&mut settings.disabled, &mut settings.enabled, &mut settings.default_disabled] {
-                list.extend(self.one_in(2).then(|| self.pick_entry()));
+            settings.profile_entries = self.one_in(2).then(Default::default);
+            settings.chooses_profile = self.one_in(8).then_some(true);
+            for list in settings.lists_mut() {
+                let length = self.pick(&[0, 0, 0, 1, 1, 2]);
+                list.extend((0..length).map(|_| self.pick_any_entry()));
             }
-            let skills = json!({
-                "disabled": settings.disabled, "enabled": settings.enabled,
-                "defaultDisabled": settings.default_disabled, "additionalRoots": !settings.roots_off,
-            });
-            self.world.write(&file, json!({"skills": skills}).to_string());
+            self.world.write(&file, json!({"skills": settings.to_json()}).to_string());
         }
         self.model.settings.insert(scope, settings);
         Step::Saved(file)
