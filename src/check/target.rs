@@ -118,7 +118,7 @@ impl Scanner<'_> {
         };
         if let Some(extension) = Manifest::FILES.into_iter().find_map(owner) {
             self.scan_extension(&disk::real_path(extension).map_err(|error| error.to_string())?);
-        } else if let Some(scope) = settings_scope(file) {
+        } else if let Some(scope) = settings_scope(&self.session.inputs.settings, file) {
             self.scan(self.source(folder, Vec::new()), Some(read_settings(scope, file)));
         } else if let Some(skill) = owner("agents/openai.yaml")
             .or(file.file_name().filter(|it| is_skill_file_name(it)).and(Some(folder)))
@@ -186,12 +186,10 @@ impl Scanner<'_> {
     }
 }
 
-/// A workspace may set less than the other scopes, which all read alike.
-fn settings_scope(file: &Path) -> Option<Scope> {
-    if file.ends_with(".skillcar/settings.json") {
-        return Some(Scope::Workspace);
-    }
-    (file.ends_with("settings.json") || file.ends_with("system-defaults.json")).then_some(Scope::User)
+/// Any other file that is named like settings is read as the user's, since only a workspace may set less.
+fn settings_scope(settings: &Settings, file: &Path) -> Option<Scope> {
+    let has_usual_name = file.ends_with("settings.json") || file.ends_with("system-defaults.json");
+    settings.scope_of(file).or(has_usual_name.then_some(Scope::User))
 }
 
 fn read_settings(scope: Scope, path: &Path) -> Layer {

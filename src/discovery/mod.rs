@@ -13,6 +13,8 @@ mod walk;
 pub use self::cached_scan::{CachedScan, WatchTargets};
 pub use self::scan::Scan;
 pub use self::scans::{Rescan, Scans, SharedScan};
-pub use self::skill_file::{FileTraits, MAX_SKILL_BYTES, OpenedSkill, SkillFile, fallback_name};
+pub use self::skill_file::{
+    FileTraits, MAX_SKILL_BYTES, OpenedSkill, SkillFile, fallback_name, may_be_loose_skill,
+};
 pub use self::source::{SKILL_FILE, Source, SymlinkPolicy, is_skill_file_name};
 pub use self::walk::is_skipped;

@@ -75,6 +75,11 @@ impl OpenedSkill {
     }
 }
 
+/// Whether a Markdown file with no folder of its own is a skill, or may be one whose header is broken.
+pub fn may_be_loose_skill(reading: &header::Reading) -> bool {
+    reading.declares_name_and_description || (reading.has_header && reading.header.is_none())
+}
+
 /// The name of the skill at `path` if its header gives none.
 pub fn fallback_name(path: &Path) -> Cow<'_, str> {
     let is_in_own_folder = path.file_name().is_some_and(is_skill_file_name);
@@ -307,11 +312,12 @@ impl OpenedSkill {
             name_after_file(&mut reading, name);
         }
         file.problems.extend(reading.findings.iter().map(|finding| finding.in_file(&file.path, &text)));
+        let may_be_skill = may_be_loose_skill(&reading);
         file.header = reading.header;
         self.body_start = reading.body_start;
-        match (&file.header, reading.has_header) {
-            (None, true) => FileKind::Unknown,
-            _ if reading.declares_name_and_description || file.traits.is_command => FileKind::Skill,
+        match file.header {
+            None if reading.has_header => FileKind::Unknown,
+            _ if may_be_skill || file.traits.is_command => FileKind::Skill,
             _ => FileKind::Document,
         }
     }

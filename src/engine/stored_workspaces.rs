@@ -1,19 +1,42 @@
-//! The workspaces that have choices in the state, for `skillcar workspace`.
+//! The workspaces that have choices in the state.
 
-use super::refresh::Recheck;
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::Arc;
+
 use super::state::Engine;
+use crate::catalog::{Inputs, SessionOptions, SourceFilter};
 use crate::model::error::{Error, Result};
 use crate::protocol::Change;
-use crate::store::StoredWorkspace;
+use crate::store::{StateFile, StoredWorkspace};
 
 impl Engine {
     pub fn stored_workspaces(&self) -> Result<Vec<StoredWorkspace>> {
-        let snapshot = self.refresh(&*self.sessions.get(None)?, Recheck::Switches);
-        Ok(snapshot.state.file.state().map_err(Error::storage_unavailable)?.stored_workspaces())
+        let file = self.config_files.reader().read::<StateFile>(&self.dirs.state_file());
+        Ok(file.state().map_err(Error::storage_unavailable)?.stored_workspaces())
+    }
+
+    /// The settings and roots of each workspace that has stored choices or an open session. No skill is read.
+    pub fn known_workspaces(&self) -> Vec<Arc<Inputs>> {
+        let open =
+            self.sessions.all().into_iter().map(|session| session.snapshot().catalog.origin().to_owned());
+        let stored = self.stored_workspaces().unwrap_or_default().into_iter().map(|it| it.path.into());
+        let origins: BTreeSet<PathBuf> = open.chain(stored).collect();
+        let read = |origin: PathBuf| {
+            let options =
+                SessionOptions { scans: SourceFilter::None, ..self.options_at(&origin, true).ok()? };
+            Some(self.first_snapshot(&options).catalog.inputs.clone())
+        };
+        origins.into_iter().filter_map(read).collect()
     }
 
     pub fn forget_workspace(&self, key: &str) -> Result<Change> {
         Ok(self.commit_state(None, |draft| draft.state.forget_workspace(key))?.change)
+    }
+
+    /// Makes another session the default one, or none.
+    pub fn set_default_session(&self, session: Option<String>) {
+        *self.sessions.default_id.lock() = session;
     }
 
     pub fn adopt_workspace(&self, key: &str) -> Result<Change> {

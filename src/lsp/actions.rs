@@ -9,33 +9,35 @@ use tower_lsp::ls_types::{
     CodeAction, CodeActionKind, CodeActionOrCommand, Command, Range, TextEdit, WorkspaceEdit,
 };
 
-use super::analysis::checks::{self, Cure};
-use super::analysis::spelling::Speller;
+use super::analysis::checks::{self, QuickFix};
+use super::analysis::spelling::SuggestionCache;
 use super::analysis::switch::{self, Switch};
 use super::diagnostics;
 use super::document::Document;
-use super::sessions::View;
+use super::sessions::SessionCatalog;
 use crate::model::error::{ErrorCode, Result};
 
-/// Its arguments are a sidecar method and that method's params.
+/// The command's arguments are a sidecar method and that method's params.
 pub const APPLY_SWITCH: &str = "skillcar.applySwitch";
 
-pub fn within(document: &Document, view: &View, range: Range) -> Vec<CodeActionOrCommand> {
+/// The quick fixes for the problems that touch `range`.
+pub fn within(document: &Document, session: &SessionCatalog, range: Range) -> Vec<CodeActionOrCommand> {
     let mut ranges = document.text.ranges();
     let (mut actions, mut switches) = (Vec::new(), HashSet::new());
-    for note in checks::check(document, &view.catalog, document.text.span(range), &mut Speller::default()) {
-        let diagnostic = diagnostics::of_note(&note, &mut ranges);
+    for problem in
+        checks::check(document, &session.catalog, document.text.span(range), &mut SuggestionCache::default())
+    {
+        let diagnostic = diagnostics::of_problem(&problem, &mut ranges);
         let replace = |range, new| {
             Some(WorkspaceEdit::new([(document.uri.clone(), vec![TextEdit::new(range, new)])].into()))
         };
-        for (rank, cure) in note.cures.into_iter().enumerate() {
-            let (title, edit, command) = match cure {
-                Cure::Fix(fix) => (fix.title, replace(ranges.of(&fix.span), fix.replacement), None),
-                Cure::Reference(new) => (format!("Change to {new}"), replace(diagnostic.range, new), None),
-                Cure::Switch(it) if switches.insert(it.title.clone()) => {
-                    (it.title.clone(), None, Some(command(it, view)))
+        for (rank, fix) in problem.fixes.into_iter().enumerate() {
+            let (title, edit, command) = match fix {
+                QuickFix::Edit(fix) => (fix.title, replace(ranges.of(&fix.span), fix.replacement), None),
+                QuickFix::Switch(it) if switches.insert(it.title.clone()) => {
+                    (it.title.clone(), None, Some(command(it, session)))
                 }
-                Cure::Switch(_) => continue,
+                QuickFix::Switch(_) => continue,
             };
             let action = CodeAction {
                 title,
@@ -53,10 +55,8 @@ pub fn within(document: &Document, view: &View, range: Range) -> Vec<CodeActionO
     actions
 }
 
-fn command(Switch { title, method, mut params }: Switch, view: &View) -> Command {
-    if let Some(session) = &view.session {
-        params["session"] = json!(session);
-    }
+fn command(Switch { title, method, mut params }: Switch, session: &SessionCatalog) -> Command {
+    params["session"] = json!(session.session);
     Command::new(title, APPLY_SWITCH.into(), Some(vec![json!(method), params]))
 }
 

@@ -1,40 +1,10 @@
-//! What this server can do, and what matters of what the client can.
+//! What this server tells the editor that it can do.
 
 use serde_json::json;
 use tower_lsp::ls_types::*;
 
 use super::{actions, completion};
 use crate::protocol::Handshake;
-
-/// A client that says nothing on a subject is taken to be able.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Abilities {
-    pub markdown_in_completion: bool,
-    pub markdown_in_hover: bool,
-    pub versioned_edits: bool,
-    pub moves_files: bool,
-}
-
-impl Abilities {
-    pub fn of(client: &ClientCapabilities) -> Self {
-        let has_markdown =
-            |formats: Option<&Vec<_>>| formats.is_none_or(|it| it.contains(&MarkupKind::Markdown));
-        let document = client.text_document.as_ref();
-        let item = document.and_then(|it| it.completion.as_ref()?.completion_item.as_ref());
-        let edit = client.workspace.as_ref().and_then(|it| it.workspace_edit.as_ref());
-        let moves_files = edit.is_none_or(|it| {
-            it.resource_operations.iter().flatten().any(|it| *it == ResourceOperationKind::Rename)
-        });
-        Self {
-            markdown_in_completion: has_markdown(item.and_then(|it| it.documentation_format.as_ref())),
-            markdown_in_hover: has_markdown(
-                document.and_then(|it| it.hover.as_ref()?.content_format.as_ref()),
-            ),
-            versioned_edits: moves_files || edit.is_some_and(|it| it.document_changes == Some(true)),
-            moves_files,
-        }
-    }
-}
 
 /// References stay plain text, so there are no semantic tokens and no document links.
 pub fn of_server(handshake: &Handshake) -> ServerCapabilities {

@@ -8,15 +8,16 @@ use super::text::Text;
 use super::uri;
 use crate::disk;
 
-/// A file or folder, which need not exist.
+/// A path that the editor has named. The file or folder need not exist.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Place {
-    /// As the editor spells it.
+pub struct EditorPath {
+    /// The path as the editor spells it.
     pub given: PathBuf,
+    /// The path with its links resolved.
     pub real: PathBuf,
 }
 
-impl Place {
+impl EditorPath {
     pub fn of(uri: &Uri) -> Option<Self> {
         let given = uri::to_path(uri)?;
         Some(Self {
@@ -30,23 +31,24 @@ impl Place {
     }
 }
 
+/// An open buffer, or a file that a search has read.
 #[derive(Debug, Clone)]
 pub struct Document {
     pub uri: Uri,
-    /// `None` unless it is a file.
-    pub place: Option<Place>,
-    /// `None` if it was read from disk.
+    /// A buffer that is no file has no path.
+    pub path: Option<EditorPath>,
+    /// A text that was read from disk has no version.
     pub version: Option<i32>,
     pub text: Text,
 }
 
 impl Document {
     pub fn new(TextDocumentItem { uri, version, text, .. }: TextDocumentItem) -> Self {
-        Self { place: Place::of(&uri), uri, version: Some(version), text: Text::new(text) }
+        Self { path: EditorPath::of(&uri), uri, version: Some(version), text: Text::new(text) }
     }
 
     pub fn real_path(&self) -> Option<&Path> {
-        self.place.as_ref().map(|place| place.real.as_path())
+        self.path.as_ref().map(|path| path.real.as_path())
     }
 
     pub fn apply(&mut self, version: i32, changes: Vec<TextDocumentContentChangeEvent>) {

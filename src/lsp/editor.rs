@@ -7,24 +7,26 @@ use parking_lot::Mutex;
 use tower_lsp::ls_types::{TextDocumentContentChangeEvent, TextDocumentItem, Uri};
 
 use super::document::Document;
-use super::files::Files;
-use super::sessions::{Sessions, View};
+use super::files::EditorFiles;
+use super::sessions::{FolderSessions, SessionCatalog};
 use crate::engine::Engine;
 use crate::model::error::Result;
 
+/// The editor's state, which the handlers share with the work in the background.
 pub struct Editor {
-    pub sessions: Sessions,
-    /// Readers take a snapshot, so that none of them holds up a keystroke.
+    pub sessions: FolderSessions,
+    /// An edit copies a document that is still being read, so no reader holds up a keystroke.
     documents: Mutex<BTreeMap<Uri, Arc<Document>>>,
 }
 
 impl Editor {
     pub fn new(engine: Arc<Engine>) -> Self {
-        Self { sessions: Sessions::new(engine), documents: Mutex::default() }
+        Self { sessions: FolderSessions::new(engine), documents: Mutex::default() }
     }
 
     pub fn open(&self, item: TextDocumentItem) {
-        self.documents.lock().insert(item.uri.clone(), Arc::new(Document::new(item)));
+        let document = Arc::new(Document::new(item));
+        self.documents.lock().insert(document.uri.clone(), document);
     }
 
     pub fn change(&self, uri: &Uri, version: i32, changes: Vec<TextDocumentContentChangeEvent>) {
@@ -37,27 +39,16 @@ impl Editor {
         self.documents.lock().remove(uri);
     }
 
-    pub fn documents(&self) -> Vec<Arc<Document>> {
-        self.documents.lock().values().cloned().collect()
-    }
-
-    /// An open document, and the view that it has now.
-    pub fn document(&self, uri: &Uri) -> Result<Option<(Arc<Document>, View)>> {
+    /// An open document as it is now, with its session's catalog.
+    pub fn document(&self, uri: &Uri) -> Result<Option<(Arc<Document>, SessionCatalog)>> {
         let Some(document) = self.documents.lock().get(uri).cloned() else { return Ok(None) };
-        let view = self.sessions.view(document.place.as_ref())?;
-        Ok(Some((document, view)))
+        let session = self.sessions.for_document(document.path.as_ref())?;
+        Ok(Some((document, session)))
     }
 
-    /// For following one reference.
-    pub fn files(&self) -> Files {
-        Files::new(self.documents(), self.sessions.folders(), |_| false)
-    }
-
-    /// For a search, which covers the open documents that share `view` too.
-    pub fn files_of(&self, view: &View) -> Files {
-        let shares_view = |document: &Document| {
-            self.sessions.view(document.place.as_ref()).is_ok_and(|its| its.session == view.session)
-        };
-        Files::new(self.documents(), self.sessions.folders(), shares_view)
+    /// Takes a snapshot of the open documents.
+    pub fn files(&self) -> EditorFiles {
+        let open = self.documents.lock().values().cloned().collect();
+        EditorFiles::new(open, self.sessions.folders())
     }
 }

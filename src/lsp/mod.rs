@@ -1,13 +1,15 @@
 //! The language server: a thin front over the engine.
 //!
-//! Handlers run one at a time on the connection's reader thread, so none may wait for the client or
-//! for another process. `analysis` holds what is about skills; the files beside it speak LSP.
+//! A handler runs on the thread that reads the connection, so none may wait for the client or for
+//! another process. A search takes a snapshot there, and goes on in the background.
+//! `analysis` holds what is about skills; the files beside it speak LSP.
 
 mod actions;
 mod analysis;
 mod backend;
+mod cancellation;
 mod capabilities;
-mod card;
+mod client_support;
 mod completion;
 mod diagnostics;
 mod document;
@@ -18,6 +20,7 @@ mod params;
 mod publisher;
 mod rename;
 mod sessions;
+mod summary;
 mod text;
 mod uri;
 

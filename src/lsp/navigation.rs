@@ -1,15 +1,15 @@
 //! Hover, definition, references and workspace symbols.
 
-use std::sync::Arc;
-
 use tower_lsp::ls_types::{Hover, HoverContents, Location, Position, Range, SymbolInformation, SymbolKind};
 
+use super::analysis::document_kind::{self, DocumentKind};
 use super::analysis::fields::FieldLine;
-use super::analysis::role::{self, Role};
-use super::analysis::{references, symbol};
-use super::card::{self, Card};
+use super::analysis::references::{Search, Snapshot};
+use super::analysis::{file_types, symbol};
 use super::document::Document;
-use super::files::Files;
+use super::files::EditorFiles;
+use super::sessions::FolderCatalogs;
+use super::summary::{self, Summary};
 use crate::catalog::Catalog;
 use crate::discovery::{SkillFile, fallback_name};
 
@@ -18,35 +18,34 @@ const MAX_SYMBOLS: usize = 200;
 pub fn hover(document: &Document, catalog: &Catalog, position: Position, markdown: bool) -> Option<Hover> {
     let (text, offset) = (document.text.as_str(), document.text.offset(position));
     let (content, span) = match symbol::at(document, catalog, offset) {
-        Some(it) => (Card::full(catalog, it.lookup, &text[it.span.clone()]).render(markdown), it.span),
+        Some(it) => (Summary::full(catalog, it.lookup, &text[it.span.clone()]).render(markdown), it.span),
         None => {
-            let line =
-                FieldLine::at(Role::of(document, catalog), text, offset).filter(|it| offset <= it.key.end)?;
-            (card::field(line.field()?, markdown), line.key)
+            let line = FieldLine::at(DocumentKind::of(document, catalog), text, offset)
+                .filter(|it| offset <= it.key.end)?;
+            (summary::field(line.field()?, markdown), line.key)
         }
     };
     Some(Hover { contents: HoverContents::Markup(content), range: Some(document.text.range(&span)) })
 }
 
+/// A broken skill has a definition too, since going there is how to fix it.
 pub fn definition(
     document: &Document,
     catalog: &Catalog,
     position: Position,
-    files: &Files,
+    files: &EditorFiles,
 ) -> Option<Location> {
-    skill_at(document, catalog, position).map(|skill| declaration(skill, files))
+    let (file, _) = symbol::at(document, catalog, document.text.offset(position))?.lookup.file()?;
+    Some(declaration(file, files))
 }
 
-pub fn references(
-    document: &Document,
-    catalog: &Catalog,
-    position: Position,
-    files: &Files,
-    with_declaration: bool,
-) -> Option<Vec<Location>> {
-    let skill = skill_at(document, catalog, position)?;
-    let mut locations = Vec::from_iter(with_declaration.then(|| declaration(skill, files)));
-    for (document, references) in references::search(catalog, files, skill, document).found {
+pub fn references(snapshot: &Snapshot, position: Position, with_declaration: bool) -> Option<Vec<Location>> {
+    let Snapshot { asked_in, catalog, files, .. } = snapshot;
+    let search =
+        Search::new(snapshot, symbol::at(asked_in, catalog, asked_in.text.offset(position))?.lookup)?;
+    let mut locations = Vec::from_iter(with_declaration.then(|| declaration(search.file, files)));
+    for (document, references) in search.run(file_types::is_prose, |it| search.references_in(it)).by_document
+    {
         let mut ranges = document.text.ranges();
         locations
             .extend(references.iter().map(|it| Location::new(document.uri.clone(), ranges.of(&it.span))));
@@ -54,11 +53,11 @@ pub fn references(
     Some(locations)
 }
 
-pub fn symbols(catalogs: &[Arc<Catalog>], query: &str, files: &Files) -> Vec<SymbolInformation> {
+pub fn symbols(catalogs: &FolderCatalogs, query: &str, files: &EditorFiles) -> Vec<SymbolInformation> {
     let found = symbol::search(catalogs, query, MAX_SYMBOLS).into_iter();
     found
         .map(|skill| {
-            let standing = match skill.status() {
+            let status_text = match skill.status() {
                 status if status.is_shadowed => " (shadowed)",
                 status if status.disabled_reason.is_some() => " (off)",
                 _ => "",
@@ -68,7 +67,7 @@ pub fn symbols(catalogs: &[Arc<Catalog>], query: &str, files: &Files) -> Vec<Sym
                 name: skill.reference(),
                 kind: SymbolKind::FUNCTION,
                 location: Location::new(files.uri(&skill.file.real), Range::default()),
-                container_name: Some(card::source(skill) + standing),
+                container_name: Some(summary::source(skill) + status_text),
                 tags: None,
                 deprecated: None,
             }
@@ -76,17 +75,13 @@ pub fn symbols(catalogs: &[Arc<Catalog>], query: &str, files: &Files) -> Vec<Sym
         .collect()
 }
 
-/// A broken skill counts, since going there is how to mend it.
-fn skill_at<'a>(document: &Document, catalog: &'a Catalog, position: Position) -> Option<&'a SkillFile> {
-    Some(symbol::at(document, catalog, document.text.offset(position))?.lookup.file()?.0)
-}
-
-/// The name in the skill's header, else the top of its file.
-fn declaration(skill: &SkillFile, files: &Files) -> Location {
+/// A skill is declared at the name in its header, or else at the top of its file.
+fn declaration(skill: &SkillFile, files: &EditorFiles) -> Location {
     // A broken skill may be one that discovery refused to read.
     let name = skill.header.as_ref().and_then(|_| {
         let document = files.read(&skill.real).ok()?;
-        let span = role::read_header(document.text.as_str(), &fallback_name(&skill.path)).name_span?;
+        let span =
+            document_kind::read_header(document.text.as_str(), &fallback_name(&skill.path)).name_span?;
         Some(document.text.range(&span))
     });
     Location::new(files.uri(&skill.real), name.unwrap_or_default())

@@ -4,15 +4,21 @@ use serde_json::{Value, json};
 
 use super::uri;
 
+const USED_IN_INITIALIZE: [&str; 3] = ["rootUri", "workspaceFolders", "initializationOptions"];
+
 /// The params to hand to the language server in place of those that came with `method`.
+///
+/// The client's `capabilities` are moved, as plain JSON, to `capabilities.experimental`.
 pub fn normalise_params(method: &str, params: Option<Value>) -> Option<Value> {
     if method == "shutdown" {
         return None;
     }
     let mut params = params.filter(|params| !is_nothing(params)).unwrap_or_else(|| json!({}));
     if let Some(fields) = params.as_object_mut().filter(|_| method == "initialize") {
-        fields.retain(|_, value| !is_nothing(value));
-        fields.entry("capabilities").or_insert_with(|| json!({}));
+        // The types refuse any value that they do not know, so they see only what this server uses.
+        let capabilities = json!({"experimental": fields.remove("capabilities")});
+        fields.retain(|field, value| USED_IN_INITIALIZE.contains(&field.as_str()) && !is_nothing(value));
+        fields.insert("capabilities".into(), capabilities);
     }
     if let Some(context) = params.get_mut("context").filter(|it| it.get("diagnostics").is_some()) {
         // Actions are worked out from the text, and other servers' diagnostics may not parse.
@@ -31,7 +37,7 @@ pub fn normalise_params(method: &str, params: Option<Value>) -> Option<Value> {
     Some(params)
 }
 
-/// Lua encodes an empty table as a list.
+/// An empty list counts as nothing, because Lua encodes an empty table as one.
 fn is_nothing(value: &Value) -> bool {
     value.is_null() || value.as_array().is_some_and(Vec::is_empty)
 }

@@ -1,130 +1,170 @@
-//! Which session a document uses. Those besides the default one are opened when first needed.
+//! Which session a document uses. Each of the editor's folders has its own, opened when first needed.
+//!
+//! The first folder's is the default session, which also serves the documents that lie in no folder.
 
-use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use parking_lot::Mutex;
 
-use super::document::Place;
+use super::document::EditorPath;
 use crate::catalog::Catalog;
 use crate::engine::{Engine, Recheck};
 use crate::model::error::Result;
-use crate::protocol::{OpenParams, SessionParams, UpdateSessionParams};
+use crate::protocol::{SessionParams, UpdateSessionParams};
 
-/// A session's catalog.
+/// A session's id and its catalog.
 #[derive(Clone)]
-pub struct View {
-    /// `None` is the default session.
-    pub session: Option<String>,
+pub struct SessionCatalog {
+    pub session: String,
     pub catalog: Arc<Catalog>,
 }
 
-pub struct Sessions {
+/// The catalog of each of the editor's folders, at one moment.
+pub struct FolderCatalogs {
+    pub default: Arc<Catalog>,
+    pub by_folder: Vec<(EditorPath, Arc<Catalog>)>,
+}
+
+impl FolderCatalogs {
+    /// Each catalog once, with the default one first.
+    pub fn all(&self) -> impl Iterator<Item = &Arc<Catalog>> {
+        let others = self.by_folder.iter().map(|(_, catalog)| catalog);
+        [&self.default].into_iter().chain(others.filter(|catalog| !Arc::ptr_eq(catalog, &self.default)))
+    }
+
+    /// The catalog of the innermost folder that holds `path`.
+    pub fn around(&self, path: &EditorPath) -> Option<&Arc<Catalog>> {
+        innermost(&self.by_folder, |(folder, _)| folder, path).map(|(_, catalog)| catalog)
+    }
+}
+
+/// The editor's workspace folders and their sessions.
+pub struct FolderSessions {
     engine: Arc<Engine>,
-    state: Mutex<State>,
+    /// The window's trust, as the default session last had it.
+    is_trusted: AtomicBool,
+    folders: Mutex<Vec<Arc<Folder>>>,
+    /// The session for an editor that has no usable folder.
+    without_workspace: Mutex<Option<String>>,
 }
 
-#[derive(Default)]
-struct State {
-    trusted: bool,
-    /// The editor's workspace folders, each with its own session if it has needed one.
-    folders: Vec<(Place, Option<String>)>,
-    without_workspace: Option<String>,
+/// One workspace folder.
+struct Folder {
+    path: EditorPath,
+    /// This is locked while the session opens, which holds up no other folder.
+    session: Mutex<Option<String>>,
 }
 
-impl Sessions {
+impl Folder {
+    fn new(path: EditorPath) -> Arc<Self> {
+        Arc::new(Self { path, session: Mutex::default() })
+    }
+}
+
+impl FolderSessions {
     pub fn new(engine: Arc<Engine>) -> Self {
-        Self { engine, state: Mutex::default() }
+        let is_trusted = AtomicBool::new(false);
+        Self { engine, is_trusted, folders: Mutex::default(), without_workspace: Mutex::default() }
     }
 
-    pub fn start(&self, folders: Vec<Place>, trusted: bool) {
-        let folders = folders.into_iter().map(|folder| (folder, None)).collect();
-        *self.state.lock() = State { trusted, folders, without_workspace: None };
-    }
-
-    pub fn change_folders(&self, added: Vec<Place>, removed: &[Place]) {
-        let mut state = self.state.lock();
-        let is_removed = |folder: &Place| removed.iter().any(|it| it.given == folder.given);
-        for (_, session) in state.folders.extract_if(.., |(folder, _)| is_removed(folder)) {
-            if session.is_some() {
-                // It fails only if the client has closed the session already.
-                let _ = self.engine.close_session(SessionParams { session });
-            }
+    /// Takes the folders of `initialize`, which has opened the default session on the first.
+    pub fn start(&self, folders: Vec<EditorPath>, is_trusted: bool) {
+        let folders: Vec<_> = folders.into_iter().map(Folder::new).collect();
+        if let Some(first) = folders.first() {
+            *first.session.lock() = self.engine.default_session();
         }
-        state.folders.extend(added.into_iter().map(|folder| (folder, None)));
+        *self.folders.lock() = folders;
+        self.is_trusted.store(is_trusted, Ordering::Relaxed);
     }
 
-    pub fn folders(&self) -> Vec<Place> {
-        self.state.lock().folders.iter().map(|(folder, _)| folder.clone()).collect()
-    }
+    /// Closes the sessions of the removed folders. Whichever folder is then first has the default session.
+    pub fn change_folders(&self, added: Vec<EditorPath>, removed: &[EditorPath]) {
+        // Reading the default session notes the window's trust, before that session may close.
+        self.read_default();
+        let is_removed = |folder: &mut Arc<Folder>| removed.iter().any(|it| it.given == folder.path.given);
+        let mut folders = self.folders.lock();
+        let gone: Vec<_> = folders.extract_if(.., is_removed).collect();
+        folders.extend(added.into_iter().map(Folder::new));
+        let first = folders.first().cloned();
+        drop(folders);
 
-    /// Each catalog that a document could have, once.
-    pub fn catalogs(&self) -> Result<Vec<Arc<Catalog>>> {
-        let mut views = vec![self.view(None)?];
-        for folder in self.folders() {
-            let view = self.view(Some(&folder))?;
-            if views.iter().all(|known| known.session != view.session) {
-                views.push(view);
-            }
+        let default = first.and_then(|folder| self.read_folder(&folder).ok());
+        self.engine.set_default_session(default.map(|it| it.session));
+        for session in gone.iter().filter_map(|folder| folder.session.lock().take()) {
+            // This fails only if the client has closed the session already.
+            let _ = self.engine.close_session(SessionParams { session: Some(session) });
         }
-        Ok(views.into_iter().map(|view| view.catalog).collect())
     }
 
-    /// The view of a document at `place`, or of one that is no file.
-    pub fn view(&self, place: Option<&Place>) -> Result<View> {
-        let mut state = self.state.lock();
-        let default = self.read(None).ok();
-        // Trust is given to the whole window, and a client changes it on the default session.
-        let trusted = default.as_ref().map_or(state.trusted, |view| view.catalog.inputs.options.trusted);
-        state.trusted = trusted;
-
-        let elsewhere =
-            place.filter(|place| !default.as_ref().is_some_and(|view| holds(&view.catalog, place)));
-        let around = state.folders.iter_mut().filter(|(folder, _)| {
-            elsewhere.is_some_and(|place| place.is_in(&folder.real) || place.is_in(&folder.given))
-        });
-        let nearest = around.max_by_key(|(folder, _)| folder.real.components().count());
-        let own = nearest.and_then(|(folder, session)| self.folder_view(&folder.real, session, trusted).ok());
-        own.or(default).map_or_else(
-            || {
-                self.read_or_open(&mut state.without_workspace, || {
-                    Ok(self.engine.open_session_without_workspace()?.session)
-                })
-            },
-            Ok,
-        )
+    pub fn folders(&self) -> Vec<EditorPath> {
+        self.folders.lock().iter().map(|folder| folder.path.clone()).collect()
     }
 
-    fn folder_view(&self, folder: &Path, session: &mut Option<String>, trusted: bool) -> Result<View> {
-        let params = OpenParams { trusted, origin: None, cwd: Some(folder.display().to_string()) };
-        let view = self.read_or_open(session, || Ok(self.engine.open_session(params)?.session))?;
-        if view.catalog.inputs.options.trusted == trusted {
-            return Ok(view);
+    /// Reads every folder's catalog, which opens the sessions that are not open yet.
+    pub fn catalogs(&self) -> Result<FolderCatalogs> {
+        let default = self.for_document(None)?.catalog;
+        let folders = self.folders.lock().clone();
+        let read = |folder: &Arc<Folder>| Some((folder.path.clone(), self.read_folder(folder).ok()?.catalog));
+        Ok(FolderCatalogs { default, by_folder: folders.iter().filter_map(read).collect() })
+    }
+
+    /// The session of the document at `path`, or of a document that is no file.
+    pub fn for_document(&self, path: Option<&EditorPath>) -> Result<SessionCatalog> {
+        let default = self.read_default();
+        let folder = path.and_then(|path| innermost(&self.folders.lock(), |it| &it.path, path).cloned());
+        let is_default = |folder: &Folder| {
+            default.as_ref().is_some_and(|it| folder.session.lock().as_ref() == Some(&it.session))
+        };
+        let own = folder.filter(|it| !is_default(it)).and_then(|folder| self.read_folder(&folder).ok());
+        match own.or(default) {
+            Some(found) => Ok(found),
+            None => self.read_or_open(&self.without_workspace, || {
+                Ok(self.engine.open_session_without_workspace()?.session)
+            }),
         }
-        let update =
-            UpdateSessionParams { session: session.clone(), trusted: Some(trusted), ..Default::default() };
-        self.engine.update_session(update)?;
-        self.read(view.session)
+    }
+
+    /// Trust is given to the whole window, and a client changes it on the default session.
+    fn read_default(&self) -> Option<SessionCatalog> {
+        let default = self.read(self.engine.default_session()?).ok()?;
+        self.is_trusted.store(default.catalog.inputs.options.trusted, Ordering::Relaxed);
+        Some(default)
+    }
+
+    fn read_folder(&self, folder: &Folder) -> Result<SessionCatalog> {
+        let is_trusted = self.is_trusted.load(Ordering::Relaxed);
+        let open = || Ok(self.engine.open(self.engine.options_at(&folder.path.real, is_trusted)?)?.session);
+        let found = self.read_or_open(&folder.session, open)?;
+        // The client alone sets the trust of the default session.
+        let is_default = self.engine.default_session().as_ref() == Some(&found.session);
+        if is_default || found.catalog.inputs.options.trusted == is_trusted {
+            return Ok(found);
+        }
+        let (session, trusted) = (Some(found.session.clone()), Some(is_trusted));
+        self.engine.update_session(UpdateSessionParams { session, trusted, ..Default::default() })?;
+        self.read(found.session)
     }
 
     fn read_or_open(
         &self,
-        session: &mut Option<String>,
+        session: &Mutex<Option<String>>,
         open: impl FnOnce() -> Result<String>,
-    ) -> Result<View> {
-        match session.clone().and_then(|session| self.read(Some(session)).ok()) {
-            Some(view) => Ok(view),
-            None => self.read(Some(session.insert(open()?).clone())),
+    ) -> Result<SessionCatalog> {
+        let mut session = session.lock();
+        match session.clone().and_then(|session| self.read(session).ok()) {
+            Some(found) => Ok(found),
+            None => self.read(session.insert(open()?).clone()),
         }
     }
 
-    fn read(&self, session: Option<String>) -> Result<View> {
-        Ok(View { catalog: self.engine.catalog(session.as_deref(), Recheck::Switches)?, session })
+    fn read(&self, session: String) -> Result<SessionCatalog> {
+        Ok(SessionCatalog { catalog: self.engine.catalog(Some(&session), Recheck::Switches)?, session })
     }
 }
 
-/// Whether `place` lies in the catalog's origin or in one of its roots.
-fn holds(catalog: &Catalog, place: &Place) -> bool {
-    let mut roots = catalog.inputs.roots.iter().filter_map(|input| input.root.path.as_deref());
-    place.is_in(catalog.origin()) || roots.any(|root| place.is_in(Path::new(root)))
+/// The item whose folder is the innermost of those that hold `path`.
+fn innermost<'a, T>(items: &'a [T], folder_of: fn(&T) -> &EditorPath, path: &EditorPath) -> Option<&'a T> {
+    let holds_path = |item: &&T| path.is_in(&folder_of(item).real) || path.is_in(&folder_of(item).given);
+    items.iter().filter(holds_path).max_by_key(|item| folder_of(item).real.components().count())
 }

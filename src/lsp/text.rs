@@ -4,18 +4,20 @@ use std::ops::Range;
 
 use tower_lsp::ls_types::{self as lsp, Position};
 
+use crate::model::lines;
 use crate::text::utf16;
 
+/// A document's content.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Text {
     content: String,
-    /// The first is 0. LF, CRLF and a lone CR each end a line.
+    /// The offset at which each line starts. The first is 0.
     line_starts: Vec<usize>,
 }
 
 impl Text {
     pub fn new(content: String) -> Self {
-        let line_starts = [0].into_iter().chain(line_starts(&content, 0..content.len())).collect();
+        let line_starts = [0].into_iter().chain(lines::starts(&content, 0..content.len())).collect();
         Self { content, line_starts }
     }
 
@@ -46,7 +48,7 @@ impl Text {
         Ranges { text: self, line: 0, columns: utf16::Counter::new(&self.content) }
     }
 
-    /// Only the new text is searched for line ends.
+    /// Applies an edit. Only the new text is searched for line ends.
     pub fn replace(&mut self, range: lsp::Range, new: &str) {
         let old = self.span(range);
         self.content.replace_range(old.clone(), new);
@@ -55,16 +57,8 @@ impl Text {
         let first = self.line_starts.partition_point(|&start| start <= searched.start);
         let kept = self.line_starts.partition_point(|&start| start <= old.end);
         self.line_starts[kept..].iter_mut().for_each(|start| *start = *start + new.len() - old.len());
-        self.line_starts.splice(first..kept, line_starts(&self.content, searched));
+        self.line_starts.splice(first..kept, lines::starts(&self.content, searched));
     }
-}
-
-/// The starts of the lines that follow each line end in `searched`.
-fn line_starts(content: &str, searched: Range<usize>) -> impl Iterator<Item = usize> {
-    let bytes = content.as_bytes();
-    let ends =
-        memchr::memchr2_iter(b'\n', b'\r', &bytes[searched.clone()]).map(move |at| searched.start + at);
-    ends.filter(|&at| !bytes[at..].starts_with(b"\r\n")).map(|at| at + 1)
 }
 
 /// Converts many spans. If they ascend, a very long line is still counted only once.

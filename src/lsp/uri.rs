@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use tower_lsp::ls_types::Uri;
 use url::Url;
 
-/// `None` for an unsaved buffer, or any other scheme than `file`.
+/// The result is `None` for an unsaved buffer, or any other scheme than `file`.
 pub fn to_path(uri: &Uri) -> Option<PathBuf> {
     Url::parse(uri.as_str()).ok().filter(|url| url.scheme() == "file")?.to_file_path().ok()
 }
@@ -15,7 +15,7 @@ pub fn from_path(path: &Path) -> Uri {
     mend(&Url::from_file_path(path).map_or_else(|()| path.display().to_string(), String::from))
 }
 
-/// A valid URI for whatever a client sent. Many leave `[id]`, spaces or Chinese unescaped.
+/// Makes a valid URI of whatever a client sent. Many leave `[id]`, spaces or Chinese unescaped.
 pub fn mend(sent: &str) -> Uri {
     (sent.parse())
         .or_else(|_| escape(sent).parse())

@@ -4,7 +4,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use super::{Layer, WatchMode};
-use crate::disk::{AppDirs, ConfigReader};
+use crate::disk::{self, AppDirs, ConfigReader};
 use crate::model::decision::Scope;
 use crate::model::entries::Entry;
 use crate::model::rules::{Effect, List, Matcher, Origin, Rule};
@@ -80,6 +80,14 @@ impl Settings {
 
     pub fn layer(&self, scope: Scope) -> Option<&Layer> {
         self.layers.iter().find(|layer| layer.scope == scope)
+    }
+
+    /// The scope of the settings file at `path`: one of these layers, or the file of any workspace.
+    pub fn scope_of(&self, path: &Path) -> Option<Scope> {
+        let real = disk::symlink_chain(path).pop();
+        let mut files = self.layers.iter().filter(|layer| layer.scope != Scope::Personal);
+        let applied = files.find(|layer| disk::symlink_chain(&layer.path).pop() == real).map(|it| it.scope);
+        applied.or(path.ends_with(disk::WORKSPACE_SETTINGS).then_some(Scope::Workspace))
     }
 
     /// The first file that switches all roots off.

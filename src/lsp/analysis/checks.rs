@@ -1,4 +1,4 @@
-//! What is wrong with a document, and what would mend it.
+//! What is wrong with a document, and what would fix it.
 //!
 //! A check costs a pass over the text, plus a bounded number of passes over the catalog.
 
@@ -6,143 +6,170 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::role::{self, Role};
-use super::spelling::Speller;
+use super::document_kind::{self, DocumentKind};
+use super::spelling::SuggestionCache;
 use super::switch::{self, Switch};
 use super::{links, symbol};
 use crate::catalog::{Catalog, Lookup};
 use crate::header::Reading;
-use crate::lsp::document::{Document, Place};
+use crate::lsp::document::{Document, EditorPath};
 use crate::model::name;
 use crate::model::problem::{Finding, Fix, ProblemCode, Severity};
 use crate::model::skill::{self, Caller, Reason};
 use crate::text::mentions::Mention;
 
 /// Editors show no more than this for one file.
-const MAX_NOTES: usize = 1000;
+const MAX_PROBLEMS: usize = 1000;
 const DEAD_LINK: &str = "dead_link";
 
+/// How serious a problem is. An editor has one more level than a catalog's [`Severity`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Weight {
+pub enum Level {
     Error,
     Warning,
-    Remark,
+    Information,
 }
 
+/// A problem at one place in a document.
 #[derive(Debug, Clone)]
-pub struct Note {
+pub struct DocumentProblem {
     pub span: Range<usize>,
-    pub weight: Weight,
+    pub level: Level,
     pub code: String,
     pub message: String,
-    pub cures: Vec<Cure>,
+    /// The best fix comes first.
+    pub fixes: Vec<QuickFix>,
 }
 
+/// One way to fix a problem: an edit of the document, or a change of a switch.
 #[derive(Debug, Clone)]
-pub enum Cure {
-    Fix(Fix),
-    /// The reference to put in the note's span.
-    Reference(String),
+pub enum QuickFix {
+    Edit(Fix),
     Switch(Switch),
 }
 
-impl Note {
+impl DocumentProblem {
     fn warning(span: Range<usize>, code: impl ToString, message: String) -> Self {
-        Self { span, weight: Weight::Warning, code: code.to_string(), message, cures: Vec::new() }
+        Self { span, level: Level::Warning, code: code.to_string(), message, fixes: Vec::new() }
     }
 }
 
-impl From<Finding> for Note {
+impl From<Finding> for DocumentProblem {
     fn from(Finding { severity, code, message, span, fix }: Finding) -> Self {
         Self {
-            weight: if severity == Severity::Error { Weight::Error } else { Weight::Warning },
-            cures: fix.map(Cure::Fix).into_iter().collect(),
+            level: if severity == Severity::Error { Level::Error } else { Level::Warning },
+            fixes: fix.map(QuickFix::Edit).into_iter().collect(),
             ..Self::warning(span, code, message)
         }
     }
 }
 
-/// The notes that touch `within`, in the order of the text.
+/// The problems that touch `within`, in the order of the text.
 pub fn check(
     document: &Document,
     catalog: &Arc<Catalog>,
     within: Range<usize>,
-    speller: &mut Speller,
-) -> Vec<Note> {
-    speller.begin_check(catalog);
-    let (text, role) = (document.text.as_str(), Role::of(document, catalog));
+    suggestions: &mut SuggestionCache,
+) -> Vec<DocumentProblem> {
+    suggestions.begin_check(catalog);
+    let (text, kind) = (document.text.as_str(), DocumentKind::of(document, catalog));
     let touches = |span: &Range<usize>| span.start <= within.end && within.start <= span.end;
-    let mut notes = Vec::new();
-    if let Role::Settings { is_workspace } = role {
-        notes.extend(role::read_settings(text, is_workspace).into_iter().map(Note::from));
+    let mut problems = Vec::new();
+    if let DocumentKind::Settings { is_workspace } = kind {
+        problems
+            .extend(document_kind::read_settings(text, is_workspace).into_iter().map(DocumentProblem::from));
     } else {
         let mentions = catalog.mentions(text).into_iter().filter(|mention| touches(&mention.span));
-        notes.extend(check_references(catalog, mentions, speller).take(MAX_NOTES));
+        problems.extend(check_references(catalog, mentions, suggestions).take(MAX_PROBLEMS));
     }
-    if let Some((place, reading)) = role.read_skill(text) {
-        notes.extend(check_links(text, place, &reading).filter(|note| touches(&note.span)).take(MAX_NOTES));
-        notes.extend(check_standing(catalog, place, &reading));
-        notes.extend(reading.findings.into_iter().map(Note::from));
+    if let Some((path, reading)) = kind.read_skill(text) {
+        problems.extend(
+            check_links(text, path, &reading).filter(|problem| touches(&problem.span)).take(MAX_PROBLEMS),
+        );
+        problems.extend(check_in_catalog(catalog, path, &reading));
+        problems.extend(reading.findings.into_iter().map(DocumentProblem::from));
     }
-    notes.retain(|note| touches(&note.span));
-    notes.sort_by_key(|note| note.span.start);
-    notes.truncate(MAX_NOTES);
-    notes
+    problems.retain(|problem| touches(&problem.span));
+    problems.sort_by_key(|problem| problem.span.start);
+    problems.truncate(MAX_PROBLEMS);
+    problems
 }
 
+/// Each distinct reference is checked once, however often it stands in the text.
 fn check_references<'a>(
     catalog: &Catalog,
     mentions: impl Iterator<Item = Mention<'a>>,
-    speller: &mut Speller,
-) -> impl Iterator<Item = Note> {
+    suggestions: &mut SuggestionCache,
+) -> impl Iterator<Item = DocumentProblem> {
     let mut verdicts = HashMap::new();
     mentions.filter_map(move |mention| {
         let verdict = verdicts
             .entry((mention.namespace, mention.name))
-            .or_insert_with(|| check_reference(catalog, &mention, speller).map(Box::new));
-        Some(Note { span: mention.span, ..verdict.as_deref()?.clone() })
+            .or_insert_with(|| check_reference(catalog, &mention, suggestions).map(Box::new));
+        let mut problem = DocumentProblem { span: mention.span, ..verdict.as_deref()?.clone() };
+        for fix in &mut problem.fixes {
+            if let QuickFix::Edit(fix) = fix {
+                fix.span = problem.span.clone();
+            }
+        }
+        Some(problem)
     })
 }
 
-fn check_reference(catalog: &Catalog, mention: &Mention<'_>, speller: &mut Speller) -> Option<Note> {
+fn check_reference(
+    catalog: &Catalog,
+    mention: &Mention<'_>,
+    suggestions: &mut SuggestionCache,
+) -> Option<DocumentProblem> {
     let lookup = catalog.find_reference(mention.namespace, mention.name);
     let reason = lookup.usable_by(Caller::User).err()?;
-    let weight = match reason {
-        Reason::NotFound => return check_spelling(catalog, mention, speller),
+    let level = match reason {
+        Reason::NotFound => return check_spelling(catalog, mention, suggestions),
         // It names the host's own command, which works.
         Reason::Reserved => return None,
         // Instructions for the model may well name it.
-        Reason::NotUserInvocable => Weight::Remark,
-        _ => Weight::Warning,
+        Reason::NotUserInvocable => Level::Information,
+        _ => Level::Warning,
     };
     let reference = skill::reference(mention.namespace, mention.name);
     let message = format!("{reference}: {}", catalog.describe(lookup, Caller::User));
-    let cures = switch::switch_on(catalog, lookup).map(Cure::Switch).into_iter().collect();
-    Some(Note { weight, cures, ..Note::warning(mention.span.clone(), reason, message) })
+    let fixes = switch::switch_on(catalog, lookup).map(QuickFix::Switch).into_iter().collect();
+    Some(DocumentProblem { level, fixes, ..DocumentProblem::warning(mention.span.clone(), reason, message) })
 }
 
-/// Only in a known namespace: anything else may be a path, or another program's command.
-fn check_spelling(catalog: &Catalog, mention: &Mention<'_>, speller: &mut Speller) -> Option<Note> {
+/// Only a name in a known namespace is checked. Any other may be a path, or another program's command.
+fn check_spelling(
+    catalog: &Catalog,
+    mention: &Mention<'_>,
+    suggestions: &mut SuggestionCache,
+) -> Option<DocumentProblem> {
     let label = catalog.namespace(mention.namespace)?.label.as_deref()?;
-    let near = speller.suggestions(label, mention.name);
+    let near = suggestions.near_names(label, mention.name);
     let question = near.first().map(|nearest| format!("; did you mean {nearest}?")).unwrap_or_default();
     let message = format!("{label} has no skill named {}{question}", mention.name);
-    let cures = near.into_iter().map(Cure::Reference).collect();
-    Some(Note { cures, ..Note::warning(mention.span.clone(), Reason::NotFound, message) })
-}
-
-fn check_links(text: &str, place: &Place, reading: &Reading) -> impl Iterator<Item = Note> {
-    let (start, folder) = (reading.body_start, place.given.parent().unwrap_or(&place.given));
-    links::dead(&text[start..], folder).map(move |(span, target)| {
-        let message = format!("there is nothing at {target}; links start from the skill's own folder");
-        Note::warning(role::shift(&span, start), DEAD_LINK, message)
+    let change_to = |reference: String| {
+        let title = format!("Change to {reference}");
+        QuickFix::Edit(Fix { title, span: mention.span.clone(), replacement: reference, automatic: false })
+    };
+    let fixes = near.into_iter().map(change_to).collect();
+    Some(DocumentProblem {
+        fixes,
+        ..DocumentProblem::warning(mention.span.clone(), Reason::NotFound, message)
     })
 }
 
-/// What the text alone cannot tell: that a namesake wins, or that something is wrong beside the file.
-fn check_standing(catalog: &Catalog, place: &Place, reading: &Reading) -> Vec<Note> {
+fn check_links(text: &str, path: &EditorPath, reading: &Reading) -> impl Iterator<Item = DocumentProblem> {
+    let (start, folder) = (reading.body_start, path.given.parent().unwrap_or(&path.given));
+    links::dead(&text[start..], folder).map(move |(span, target)| {
+        let message = format!("there is nothing at {target}; links start from the skill's own folder");
+        DocumentProblem::warning(document_kind::shift(&span, start), DEAD_LINK, message)
+    })
+}
+
+/// Finds what the text alone cannot tell: that a namesake wins, or that something is wrong beside the file.
+fn check_in_catalog(catalog: &Catalog, path: &EditorPath, reading: &Reading) -> Vec<DocumentProblem> {
     let Some(header) = &reading.header else { return Vec::new() };
-    let Some(skill) = symbol::skills_of_file(catalog, &name::key(&header.name), &place.real).next() else {
+    let Some(skill) = symbol::skills_of_file(catalog, &name::key(&header.name), &path.real).next() else {
         return Vec::new();
     };
     let span = reading.name_span.clone().unwrap_or_default();
@@ -154,6 +181,6 @@ fn check_standing(catalog: &Catalog, place: &Place, reading: &Reading) -> Vec<No
     shadowed
         .into_iter()
         .chain(beside)
-        .map(|(code, message)| Note::warning(span.clone(), code, message))
+        .map(|(code, message)| DocumentProblem::warning(span.clone(), code, message))
         .collect()
 }

@@ -2,22 +2,23 @@
 
 use std::ops::Range;
 
-use super::role::{self, Role};
+use super::document_kind::{self, DocumentKind};
 use crate::discovery::fallback_name;
 use crate::header::{self, FIELDS, Field};
-use crate::model::name;
+use crate::model::{lines, name};
 
 /// A header line, which may be half typed.
 pub struct FieldLine<'a> {
     text: &'a str,
     header: Range<usize>,
     line: Range<usize>,
-    /// To the colon, or to the end of the line if it has none yet.
+    /// The key runs to the colon, or to the end of the line if it has none yet.
     pub key: Range<usize>,
     folder_name: String,
 }
 
-pub struct Proposal {
+/// A key or a value that may be typed at the cursor.
+pub struct FieldCompletion {
     pub label: String,
     pub field: &'static Field,
     pub is_key: bool,
@@ -26,13 +27,16 @@ pub struct Proposal {
 }
 
 impl<'a> FieldLine<'a> {
-    /// `None` outside the header, and on a line that is indented or holds no key.
-    pub fn at(role: Role<'_>, text: &'a str, offset: usize) -> Option<Self> {
-        let (Role::Skill(place) | Role::Loose(place)) = role else { return None };
-        let (bom, unmarked) = role::split_bom(text);
-        let header = role::shift(&header::span(unmarked)?, bom);
-        let start = header.start + text.get(header.start..offset)?.rfind(['\n', '\r']).map_or(0, |at| at + 1);
-        let end = text.get(offset..header.end)?.find(['\n', '\r']).map_or(text.len(), |at| offset + at);
+    /// The result is `None` outside the header, and on a line that is indented or holds no key.
+    pub fn at(kind: DocumentKind<'_>, text: &'a str, offset: usize) -> Option<Self> {
+        let (DocumentKind::Skill(path) | DocumentKind::LooseFile(path)) = kind else { return None };
+        let (bom, unmarked) = document_kind::split_bom(text);
+        let header = document_kind::shift(&header::span(unmarked)?, bom);
+        let start = lines::starts(text, header.start..offset).last().unwrap_or(header.start);
+        let end = lines::rest_of_line(text, start).end;
+        if !(header.start..=header.end).contains(&offset) || offset > end {
+            return None;
+        }
         let key = text[start..end].split(':').next()?;
         let is_key =
             key.is_empty() || (key.starts_with(char::is_alphabetic) && key.chars().all(name::is_name_char));
@@ -42,7 +46,7 @@ impl<'a> FieldLine<'a> {
             header,
             line: start..end,
             key: start..start + key.len(),
-            folder_name: fallback_name(&place.given).into_owned(),
+            folder_name: fallback_name(&path.given).into_owned(),
         })
     }
 
@@ -50,29 +54,29 @@ impl<'a> FieldLine<'a> {
         Field::named(&self.text[self.key.clone()])
     }
 
-    pub fn proposals(&self, offset: usize) -> Vec<Proposal> {
+    pub fn completions(&self, offset: usize) -> Vec<FieldCompletion> {
         if offset <= self.key.end { self.keys(offset) } else { self.values(offset) }
     }
 
-    /// Those that no other line has.
-    fn keys(&self, offset: usize) -> Vec<Proposal> {
+    /// Offers the keys that no other line has.
+    fn keys(&self, offset: usize) -> Vec<FieldCompletion> {
         let others = [self.header.start..self.line.start, self.line.end..self.header.end];
-        let lines = others.into_iter().flat_map(|part| self.text[part].split(['\n', '\r']));
-        let present: Vec<_> = lines.filter_map(|line| Field::named(line.split_once(':')?.0)).collect();
+        let lines = others.into_iter().flat_map(|part| lines::within(self.text, part));
+        let present: Vec<_> = lines.filter_map(|line| Field::named(line.text.split_once(':')?.0)).collect();
         let typed = name::key(&self.text[self.key.start..offset]);
         let colon = if self.key.end == self.line.end { ": " } else { "" };
         let wanted = FIELDS.iter().filter(|field| field.key.starts_with(&*typed) && !present.contains(field));
-        let propose = |field: &'static Field| Proposal {
+        let complete = |field: &'static Field| FieldCompletion {
             label: field.key.to_owned(),
             field,
             is_key: true,
             span: self.key.clone(),
             replacement: [field.key, colon].concat(),
         };
-        wanted.map(propose).collect()
+        wanted.map(complete).collect()
     }
 
-    fn values(&self, offset: usize) -> Vec<Proposal> {
+    fn values(&self, offset: usize) -> Vec<FieldCompletion> {
         let Some(field) = self.field() else { return Vec::new() };
         let typed = self.text[self.key.end + 1..offset].trim_start();
         let start = offset - typed.len();
@@ -80,7 +84,7 @@ impl<'a> FieldLine<'a> {
             self.line.end - self.text[offset..self.line.end].trim_start_matches(name::is_name_char).len();
         let space = if start == self.key.end + 1 { " " } else { "" };
         let folder = Some(self.folder_name.as_str()).filter(|it| field.key == "name" && name::is_valid(it));
-        let propose = |value: &str| Proposal {
+        let complete = |value: &str| FieldCompletion {
             label: value.to_owned(),
             field,
             is_key: false,
@@ -93,7 +97,7 @@ impl<'a> FieldLine<'a> {
             .copied()
             .chain(folder)
             .filter(|value| value.starts_with(typed))
-            .map(propose)
+            .map(complete)
             .collect()
     }
 }

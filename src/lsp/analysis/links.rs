@@ -7,10 +7,10 @@ use std::path::Path;
 use pulldown_cmark::{Event, LinkType, Parser, Tag};
 use url::Url;
 
-/// What a load replaces with the skill's folder.
+/// A load replaces these with the skill's folder.
 const OWN_FOLDER: [&str; 2] = ["${SKILL_DIR}/", "${CLAUDE_SKILL_DIR}/"];
 
-/// The span and target of each, in order. `folder` is where the skill lies.
+/// Gives the span and target of each dead link, in order. `folder` is where the skill lies.
 pub fn dead(body: &str, folder: &Path) -> impl Iterator<Item = (Range<usize>, String)> {
     let mut verdicts = HashMap::new();
     Parser::new(body).into_offset_iter().filter_map(move |(event, link)| {
@@ -28,7 +28,7 @@ pub fn dead(body: &str, folder: &Path) -> impl Iterator<Item = (Range<usize>, St
     })
 }
 
-/// `None` for an address, an anchor, an absolute path, and a placeholder such as `url` or `{file}.md`.
+/// The result is `None` for an address, an anchor, an absolute path, and a placeholder such as `url` or `{file}.md`.
 fn relative_path(target: &str) -> Option<&str> {
     let path = OWN_FOLDER.iter().find_map(|prefix| target.strip_prefix(prefix)).unwrap_or(target);
     let is_placeholder =
@@ -37,7 +37,7 @@ fn relative_path(target: &str) -> Option<&str> {
     (!is_placeholder && !is_elsewhere).then_some(path)
 }
 
-/// As a renderer reads the link, without its fragment and escapes, or as an agent would, verbatim.
+/// A link is alive if it works as a renderer reads it, without its fragment and escapes, or verbatim.
 fn exists(folder: &Path, relative: &str) -> bool {
     let rendered = || Url::from_directory_path(folder).ok()?.join(relative).ok()?.to_file_path().ok();
     folder.join(relative).exists() || rendered().is_some_and(|path| path.exists())

@@ -1,4 +1,4 @@
-//! Rations the search for near names, each of which reads a whole namespace.
+//! Limits and remembers the searches for near names, since each of them reads a whole namespace.
 
 use std::collections::HashMap;
 use std::mem;
@@ -7,18 +7,18 @@ use std::sync::{Arc, Weak};
 use crate::catalog::Catalog;
 use crate::model::skill;
 
-/// Other misspellings get their suggestions when they are asked about alone.
+/// One check searches for this many names. The others get suggestions when a quick fix is asked for.
 const MAX_PER_CHECK: usize = 8;
 
-/// Kept from one check of a document to the next, so that typing elsewhere repeats no search.
+/// A document's suggestions, kept from one check to the next so that typing elsewhere repeats no search.
 #[derive(Default)]
-pub struct Speller {
+pub struct SuggestionCache {
     catalog: Weak<Catalog>,
     earlier: HashMap<String, Vec<String>>,
     current: HashMap<String, Vec<String>>,
 }
 
-impl Speller {
+impl SuggestionCache {
     pub(super) fn begin_check(&mut self, catalog: &Arc<Catalog>) {
         self.earlier = mem::take(&mut self.current);
         if !self.catalog.ptr_eq(&Arc::downgrade(catalog)) {
@@ -26,8 +26,8 @@ impl Speller {
         }
     }
 
-    /// Nearest first. Empty once this check has had its share.
-    pub(super) fn suggestions(&mut self, label: &str, name: &str) -> Vec<String> {
+    /// The nearest name comes first. The list is empty once this check has reached its limit.
+    pub(super) fn near_names(&mut self, label: &str, name: &str) -> Vec<String> {
         let Some(catalog) = self.catalog.upgrade().filter(|_| self.current.len() < MAX_PER_CHECK) else {
             return Vec::new();
         };

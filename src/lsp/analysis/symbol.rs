@@ -3,11 +3,11 @@
 use std::collections::HashSet;
 use std::ops::Range;
 use std::path::Path;
-use std::sync::Arc;
 
-use super::role::Role;
+use super::document_kind::DocumentKind;
 use crate::catalog::{Catalog, Lookup, SkillView};
 use crate::lsp::document::Document;
+use crate::lsp::sessions::FolderCatalogs;
 use crate::model::name;
 use crate::text::mentions::Mention;
 
@@ -16,11 +16,11 @@ pub struct Symbol<'a> {
     pub span: Range<usize>,
     /// The span less the slash and the namespace.
     pub name_span: Range<usize>,
-    /// Never `NotFound`.
+    /// This is never `NotFound`.
     pub lookup: Lookup<'a>,
 }
 
-/// The cursor may also stand just past the end.
+/// The symbol under the cursor, which may also stand just past its end.
 pub fn at<'a>(document: &Document, catalog: &'a Catalog, offset: usize) -> Option<Symbol<'a>> {
     let text = document.text.as_str();
     let touches = |span: &Range<usize>| span.start <= offset && offset <= span.end;
@@ -29,11 +29,11 @@ pub fn at<'a>(document: &Document, catalog: &'a Catalog, offset: usize) -> Optio
             .filter(|it| !matches!(it, Lookup::NotFound(_)))?;
         return Some(Symbol { name_span: name_span(&mention), span: mention.span, lookup });
     }
-    let (place, reading) = Role::of(document, catalog).read_skill(text)?;
+    let (path, reading) = DocumentKind::of(document, catalog).read_skill(text)?;
     let span = reading.name_span.filter(touches)?;
-    // By file, since the buffer may already hold another name than the catalog.
+    // The skill is found by its file, since the buffer may already hold another name than the catalog.
     let lookup =
-        Lookup::Skill(catalog.skills().find(|it| it.file.real.as_os_str() == place.real.as_os_str())?);
+        Lookup::Skill(catalog.skills().find(|it| it.file.real.as_os_str() == path.real.as_os_str())?);
     Some(Symbol { name_span: span.clone(), span, lookup })
 }
 
@@ -54,9 +54,9 @@ pub fn skills_of_file<'a>(
 }
 
 /// The best fuzzy matches among all skills, on or off. One that several catalogs share comes once.
-pub fn search<'a>(catalogs: &'a [Arc<Catalog>], query: &str, limit: usize) -> Vec<SkillView<'a>> {
+pub fn search<'a>(catalogs: &'a FolderCatalogs, query: &str, limit: usize) -> Vec<SkillView<'a>> {
     let query: String = name::key(query).split_whitespace().collect();
-    let best = catalogs.iter().flat_map(|catalog| {
+    let best = catalogs.all().flat_map(|catalog| {
         catalog.fuzzy_matches(&Vec::from_iter(&catalog.namespaces), &query, false).take(limit)
     });
     let mut seen = HashSet::new();

@@ -28,7 +28,7 @@ fn the_editor_and_the_host_are_offered_the_same_and_a_prefix_filter_drops_none_o
     let world = world();
     world.skill_with(APP, "hidden", "user-invocable: false");
     let mut editor = Editor::with_root(&world);
-    for typed in ["/", "/r", "/b:", "/dep", "/DPL"] {
+    for typed in ["/", "/r", "/b:", "/dep", "/b:DPL"] {
         let list = editor.ask("completion", &app("a.md"), typed);
         let offered = editor.server.call("catalog/complete", json!({"text": typed}));
         assert_eq!(column(&list["items"], "label"), column(&offered["items"], "reference"));
@@ -38,6 +38,24 @@ fn the_editor_and_the_host_are_offered_the_same_and_a_prefix_filter_drops_none_o
             "{typed}: {filters:?}"
         );
         assert!(column(&list["items"], "sortText").is_sorted());
+    }
+}
+
+#[test]
+fn a_path_at_the_end_of_a_line_gets_no_match_that_enter_would_accept() {
+    let world = world();
+    for name in ["ethical-hacking-methodology", "template", "manage-users", "users-guide", "optimize"] {
+        world.skill(APP, name);
+    }
+    let mut editor = Editor::with_root(&world);
+    for text in
+        ["/tmp", "/etc", "Look in /etc", "Install it in /opt", "GET /users", "**POST** /users", "GET /"]
+    {
+        assert_eq!(editor.labels(&app("a.md"), text), [""; 0], "{text}");
+    }
+    for (text, offered) in [("/opt", "/optimize"), ("Now /opti", "/optimize"), ("Get /USERS", "/users-guide")]
+    {
+        assert_eq!(editor.labels(&app("a.md"), text), [offered], "{text}");
     }
 }
 

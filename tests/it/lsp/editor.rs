@@ -169,6 +169,11 @@ pub fn raw_uri(world: &World, file: &str) -> String {
     format!("{}/{file}", world.uri("").trim_end_matches('/'))
 }
 
+/// The `workspaceFolders` for these folders.
+pub fn folders(world: &World, names: &[&str]) -> Value {
+    names.iter().map(|name| json!({"uri": raw_uri(world, name)})).collect()
+}
+
 pub fn path_of(uri: &Value) -> PathBuf {
     url::Url::parse(uri.as_str().unwrap()).unwrap().to_file_path().unwrap()
 }

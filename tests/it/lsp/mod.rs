@@ -4,8 +4,11 @@
 mod editor;
 
 mod actions;
+#[cfg(debug_assertions)]
+mod background;
 mod completion;
 mod diagnostics;
 mod navigation;
 mod rename;
+mod rename_reach;
 mod sessions;

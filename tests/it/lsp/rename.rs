@@ -4,20 +4,20 @@ use serde_json::{Value, json};
 
 use super::editor::{APP, Editor, ROOT, app, crlf, raw_uri, skill_file, world};
 
-fn try_rename(editor: &mut Editor, file: &str, marked: &str, name: &str) -> Result<Value, Value> {
+pub fn try_rename(editor: &mut Editor, file: &str, marked: &str, name: &str) -> Result<Value, Value> {
     let mut params = editor.open(file, marked);
     params["newName"] = json!(name);
     editor.server.try_call("textDocument/rename", params)
 }
 
 #[track_caller]
-fn rename(editor: &mut Editor, file: &str, marked: &str, name: &str) {
+pub fn rename(editor: &mut Editor, file: &str, marked: &str, name: &str) {
     let edit = try_rename(editor, file, marked, name).unwrap();
     editor.apply(&edit);
 }
 
 #[track_caller]
-fn assert_refused(editor: &mut Editor, reference: &str, name: &str, cause: &str) {
+pub fn assert_refused(editor: &mut Editor, reference: &str, name: &str, cause: &str) {
     let error = try_rename(editor, &app("a.md"), reference, name).unwrap_err();
     assert!(error["message"].as_str().unwrap().contains(cause), "{error}");
 }
@@ -36,13 +36,13 @@ fn one_edit_changes_the_folder_the_name_and_every_reference_but_no_namesake() {
     let notes = |name: &str| crlf(&format!("😀\n😀 /b:{name}处理 `/b:{name}` /deploy /b:deploy-all"));
     world.write(&skill_file(ROOT, "deploy"), own("deploy"));
     world.write(&app("AGENTS.md"), notes("deploy"));
-    world.write(&format!("{ROOT}/README.md"), notes("deploy"));
+    world.write(&format!("{ROOT}/AGENTS.md"), notes("deploy"));
     let mut editor = Editor::with_root(&world);
     rename(&mut editor, &app("a.md"), "😀 /‸b:DEPLOY", "/b:ship");
 
     assert_eq!(world.read(&skill_file(ROOT, "ship")), own("ship"));
     assert_eq!(world.read(&app("AGENTS.md")), notes("ship"));
-    assert_eq!(world.read(&format!("{ROOT}/README.md")), notes("ship"));
+    assert_eq!(world.read(&format!("{ROOT}/AGENTS.md")), notes("ship"));
     assert_eq!(world.read(&app("a.md")), "😀 /b:ship");
     editor.server.await_references(&["/b:rollback", "/b:ship", "/deploy", "/review"]);
 }
@@ -51,13 +51,13 @@ fn one_edit_changes_the_folder_the_name_and_every_reference_but_no_namesake() {
 fn a_roots_bare_names_are_its_own() {
     let world = world();
     world.skill(APP, "deploy");
-    let readme = format!("{ROOT}/README.md");
-    world.write(&readme, "/deploy /rollback /review");
+    let instructions = format!("{ROOT}/AGENTS.md");
+    world.write(&instructions, "/deploy /rollback /review");
     let mut editor = Editor::with_root(&world);
     for (reference, name) in [("/deploy", "ship"), ("/b:rollback", "undo"), ("/review", "check")] {
         rename(&mut editor, &app("a.md"), reference, name);
     }
-    assert_eq!(world.read(&readme), "/deploy /undo /check");
+    assert_eq!(world.read(&instructions), "/deploy /undo /check");
 }
 
 #[test]
@@ -120,13 +120,13 @@ fn preparing_gives_the_name_or_the_refusal() {
 #[test]
 fn a_read_only_root_is_never_edited() {
     let world = world();
-    world.write(&format!("{ROOT}/README.md"), "/review");
+    world.write(&format!("{ROOT}/AGENTS.md"), "/review");
     let mut editor = Editor::with_root(&world);
     editor.server.call("root/update", json!({"root": "b", "access": "read-only", "skillsEnabled": true}));
     assert_refused(&mut editor, "/b:deploy", "ship", "read-only");
     rename(&mut editor, &app("a.md"), "/review", "check");
-    assert_eq!(world.read(&format!("{ROOT}/README.md")), "/review");
-    assert!(warning(&mut editor).contains("README.md keeps the old name"));
+    assert_eq!(world.read(&format!("{ROOT}/AGENTS.md")), "/review");
+    assert!(warning(&mut editor).contains("AGENTS.md keeps the old name"));
 }
 
 #[test]

@@ -2,15 +2,11 @@
 
 use serde_json::{Value, json};
 
-use super::editor::{APP, Editor, ROOT, app, raw_uri, skill_file, world};
+use super::editor::{APP, Editor, ROOT, app, folders, raw_uri, skill_file, world};
 use crate::support::{Server, World, column};
 
-fn folders(world: &World, names: &[&str]) -> Value {
-    names.iter().map(|name| json!({"uri": raw_uri(world, name)})).collect()
-}
-
 #[test]
-fn another_folder_has_its_own_session_until_it_is_a_root() {
+fn another_folder_has_its_own_session_even_when_it_is_a_root() {
     let world = world();
     let mut editor = Editor::start(&world, json!({"workspaceFolders": folders(&world, &[APP, ROOT])}));
     let in_second = format!("{ROOT}/a.md");
@@ -20,7 +16,72 @@ fn another_folder_has_its_own_session_until_it_is_a_root() {
     assert_eq!(editor.server.call("root/list", json!({}))["roots"], json!([]));
 
     editor.server.add_root(&world.path(ROOT));
-    assert_eq!(editor.labels(&in_second, "/dep"), ["/id-b:deploy"]);
+    assert_eq!(editor.labels(&app("a.md"), "/dep"), ["/id-b:deploy"]);
+    assert_eq!(editor.labels(&in_second, "/"), ["/deploy", "/rollback"]);
+    world.write(&format!("{ROOT}/.skillcar/settings.json"), r#"{"skills": {"disabled": ["deploy"]}}"#);
+    assert_eq!(editor.labels(&in_second, "/"), ["/rollback"]);
+}
+
+#[test]
+fn a_folder_inside_the_first_adds_the_skills_between_them() {
+    let world = world();
+    world.skill(&app("web"), "style");
+    let mut editor = Editor::start(&world, json!({"workspaceFolders": folders(&world, &[APP, &app("web")])}));
+    assert_eq!(editor.labels(&app("web/a.md"), "/"), ["/review", "/style"]);
+    assert_eq!(editor.labels(&app("a.md"), "/"), ["/review"]);
+}
+
+#[test]
+fn when_the_first_folder_is_removed_the_next_takes_its_place() {
+    let world = world();
+    world.skill("home", "mine");
+    let mut editor = Editor::start(&world, json!({"workspaceFolders": folders(&world, &[APP, ROOT])}));
+    let change = |editor: &mut Editor, added: &[&str], removed: &[&str]| {
+        let event = json!({"added": folders(&world, added), "removed": folders(&world, removed)});
+        editor.server.notify("workspace/didChangeWorkspaceFolders", json!({"event": event}));
+    };
+    change(&mut editor, &[], &[APP]);
+    assert_eq!(editor.labels(&app("a.md"), "/"), ["/deploy", "/mine", "/rollback"]);
+    assert_eq!(editor.server.references(), ["/deploy", "/mine", "/rollback"]);
+
+    change(&mut editor, &[], &[ROOT]);
+    assert_eq!(editor.labels(&app("a.md"), "/"), ["/mine"]);
+    assert_eq!(editor.server.refusal("catalog/list", json!({})), "no_session");
+
+    change(&mut editor, &[APP], &[]);
+    assert_eq!(editor.server.references(), ["/mine", "/review"]);
+}
+
+#[test]
+fn what_this_server_does_not_know_of_in_initialize_is_passed_over() {
+    let world = world();
+    let capabilities = json!({
+        "textDocument": {
+            "hover": {"contentFormat": ["asciidoc", "plaintext"]},
+            "completion": {"completionItem": {"documentationFormat": ["asciidoc", "markdown"]}},
+            "foldingRange": {"foldingRangeKind": {"valueSet": ["future"]}, "rangeLimit": -1},
+        },
+        "workspace": {"workspaceEdit": {"resourceOperations": ["copy", "rename"], "failureHandling": "x"}},
+        "window": [],
+    });
+    let params = json!({"rootUri": raw_uri(&world, APP), "capabilities": capabilities, "trace": "compact",
+                        "clientInfo": {}, "processId": -1});
+    let mut editor = Editor::start(&world, params);
+    assert_eq!(editor.ask("hover", &app("a.md"), "/review")["contents"]["kind"], "plaintext");
+    assert_eq!(editor.ask("completion", &app("a.md"), "/r")["items"][0]["documentation"]["kind"], "markdown");
+}
+
+#[test]
+fn a_document_over_the_limit_is_left_alone_and_the_others_are_still_served() {
+    let world = world();
+    let (mut editor, log) = (Editor::with_root(&world), "2026-01-01 a line of a log\n".repeat(650_000));
+    assert_eq!(editor.ask("completion", &app("log.txt"), &log), Value::Null);
+
+    // The server missed the edit, so it must not answer from the text as it was before.
+    let at = editor.open(&app("a.md"), "/review");
+    editor.edit(&app("a.md"), [0, 0, 0, 0], &log);
+    assert_eq!(editor.server.call("textDocument/hover", at), Value::Null);
+    assert_eq!(editor.labels(&app("b.md"), "/rev"), ["/review"]);
 }
 
 #[test]
@@ -95,7 +156,10 @@ fn malformed_options_are_refused_by_name_and_initialize_can_be_tried_again() {
     }
     server.initialize(json!({"initializationOptions": []}));
     let capabilities = server.greeting["capabilities"].as_object().unwrap();
-    assert_eq!(capabilities["completionProvider"]["triggerCharacters"], json!(["/", ":", "-"]));
+    assert_eq!(
+        capabilities["completionProvider"]["triggerCharacters"],
+        json!(["/", ":", "-", "／", "：", "、", "・"])
+    );
     assert!(
         !capabilities.contains_key("semanticTokensProvider")
             && !capabilities.contains_key("documentLinkProvider")

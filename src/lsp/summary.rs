@@ -10,13 +10,14 @@ use crate::text::plain;
 /// A skill without a header is described by its first line, however long that is.
 const MAX_DESCRIPTION_BYTES: usize = 4096;
 
-pub struct Card {
+/// A few paragraphs about a skill, which can be shown as Markdown or as plain text.
+pub struct Summary {
     title: Option<String>,
     paragraphs: Vec<String>,
 }
 
-impl Card {
-    /// For a completion item.
+impl Summary {
+    /// A completion item shows the description alone.
     pub fn brief(skill: SkillView<'_>) -> Self {
         let description = &skill.header.description;
         let shown = &description[..description.floor_char_boundary(MAX_DESCRIPTION_BYTES)];
@@ -24,15 +25,16 @@ impl Card {
         Self { title: None, paragraphs: vec![[shown, ellipsis].concat()] }
     }
 
-    /// For a hover: what it is, where it is from, and whether it can be used.
+    /// A hover says what the skill is, where it is from, and whether it can be used.
     pub fn full(catalog: &Catalog, lookup: Lookup<'_>, typed: &str) -> Self {
-        let standing = sentence(&catalog.describe(lookup, Caller::User));
+        let status_text = sentence(&catalog.describe(lookup, Caller::User));
         let Lookup::Skill(skill) = lookup else {
-            return Self { title: Some(typed.to_owned()), paragraphs: vec![standing] };
+            return Self { title: Some(typed.to_owned()), paragraphs: vec![status_text] };
         };
         let mut paragraphs = Self::brief(skill).paragraphs;
         paragraphs.extend(skill.header.argument_hint.iter().map(|hint| format!("Arguments: {hint}")));
-        paragraphs.extend([format!("Source: {} · {}", source(skill), skill.file.path.display()), standing]);
+        paragraphs
+            .extend([format!("Source: {} · {}", source(skill), skill.file.path.display()), status_text]);
         if skill.refusal(Caller::User).is_none() && skill.refusal(Caller::Model).is_some() {
             paragraphs.push(sentence(&catalog.describe(lookup, Caller::Model)));
         }
@@ -50,12 +52,12 @@ impl Card {
     }
 }
 
-/// Our own words, which read well either way.
+/// A field's help is skillcar's own text, so it is not escaped.
 pub fn field(field: &Field, markdown: bool) -> MarkupContent {
     markup(field.doc.to_owned(), markdown)
 }
 
-/// `project`, `user`, `root Web app` or `extension suite`.
+/// Names the source as `project`, `user`, `root Web app` or `extension suite`.
 pub fn source(skill: SkillView<'_>) -> String {
     let alias = match &skill.namespace.owner {
         Owner::Root(root) => root.alias.as_ref(),
