@@ -8,6 +8,9 @@ mod codex;
 mod commands;
 mod editor;
 mod hosts;
+// The library does not export its framing.
+#[path = "../../src/server/framing.rs"]
+mod framing;
 mod mcp;
 mod methods;
 mod peer;

@@ -7,7 +7,8 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
-use skillcar::server::framing;
+
+use crate::framing;
 
 #[derive(Clone, Copy)]
 pub enum Framing {

@@ -13,13 +13,12 @@ use crate::rpc;
 use crate::server::framing::MAX_INCOMING_BYTES;
 
 pub fn run(Workspace { engine, console, .. }: &Workspace, method: &str, params: Option<String>) -> Outcome {
-    let methods = rpc::methods();
-    let Some(handler) = methods.get(method) else {
+    if !METHOD_NAMES.contains(&method) {
         return Err(Failure::Usage(format!(
             "there is no method {method}; give one of {}",
             METHOD_NAMES.join(", ")
         )));
-    };
+    }
     let text = match params {
         Some(dash) if dash == "-" => read_standard_input()?,
         given => given.unwrap_or_else(|| "{}".into()),
@@ -27,9 +26,12 @@ pub fn run(Workspace { engine, console, .. }: &Workspace, method: &str, params: 
     let params: &RawValue = serde_json::from_str(&text)
         .map_err(|error| Failure::Usage(format!("the params are not JSON: {error}")))?;
 
-    let outcome = handler.call(engine, Some(params.get()));
-    engine.finish_operations();
-    console.json(&outcome?);
+    let (methods, params) = (rpc::methods(), Some(params.get()));
+    let answer = methods.get(method, params).expect("every method has a handler").call(engine, params)?;
+    if let Some(write) = answer.accepted_write {
+        write(engine);
+    }
+    console.json(&answer.result);
     Ok(ExitCode::SUCCESS)
 }
 

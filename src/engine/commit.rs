@@ -140,17 +140,8 @@ impl Snapshot {
 }
 
 impl Engine {
-    /// Commits after the session's queued operations, which were asked for first.
+    /// Commits what `edit` makes of the state as it is under the write lock.
     pub(super) fn commit_state<T>(
-        &self,
-        session: Option<&str>,
-        edit: impl Fn(&mut Draft) -> Result<T>,
-    ) -> Result<Committed<T>> {
-        self.operations.wait_for(&self.sessions.get(session)?.id, None);
-        self.commit_state_now(session, edit)
-    }
-
-    pub(super) fn commit_state_now<T>(
         &self,
         session: Option<&str>,
         edit: impl Fn(&mut Draft) -> Result<T>,

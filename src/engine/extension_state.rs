@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
 
 use super::commit::Draft;
 use super::refresh::Recheck;
@@ -45,7 +44,21 @@ impl Engine {
         })
     }
 
-    pub fn set_extension_state(self: &Arc<Self>, params: SetStateParams) -> Result<SetStateResult> {
+    pub fn set_extension_state(&self, params: SetStateParams) -> Result<SetStateResult> {
+        self.run(self.accept(params)?).map(SetStateResult::Finished)
+    }
+
+    /// Only accepts the batch. The caller runs the write, whose outcome `operation/get` then gives.
+    pub fn accept_extension_state(
+        &self,
+        params: SetStateParams,
+    ) -> Result<(SetStateResult, impl FnOnce(&Self) + Send + use<>)> {
+        let job = self.accept(params)?;
+        let accepted = OperationAccepted { accepted: true, operation_id: job.operation.operation_id.clone() };
+        Ok((SetStateResult::Accepted(accepted), |engine: &Self| drop(engine.run(job))))
+    }
+
+    fn accept(&self, params: SetStateParams) -> Result<Job> {
         check_batch(&params.update)?;
         let session = self.sessions.get(params.session.as_deref())?;
         let snapshot = self.refresh(&session, Recheck::Switches);
@@ -55,19 +68,7 @@ impl Engine {
             artifact_generation: params.if_artifact_generation.unwrap_or(input.extension.artifact_generation),
             ..input.extension.clone()
         });
-        let job = Job {
-            operation: self.operations.queue(&session)?,
-            session,
-            target,
-            skills: params.update.skills,
-        };
-        if params.wait != Some(false) {
-            return self.run(job).map(SetStateResult::Finished);
-        }
-        let operation_id = job.operation.operation_id.clone();
-        let engine = self.clone();
-        std::thread::spawn(move || engine.run(job));
-        Ok(SetStateResult::Accepted(OperationAccepted { accepted: true, operation_id }))
+        Ok(Job { operation: self.operations.queue(&session)?, session, target, skills: params.update.skills })
     }
 
     pub fn clear_extension_state(
@@ -92,17 +93,11 @@ impl Engine {
         record.map(|(_, operation)| operation)
     }
 
-    /// Waits for the operations that nobody waits for. A process calls it before it exits.
-    pub fn finish_operations(&self) {
-        self.operations.wait_for_all();
-    }
-
     fn run(&self, job: Job) -> Result<OperationFinished> {
         let mut operation = job.operation.clone();
-        self.operations.wait_for(&job.session, Some(&operation.operation_id));
         operation.status = OperationStatus::Running;
         self.operations.record(&operation);
-        // An operation left open would hold up its session for good.
+        // A host may be polling the operation, so a panic must end it too.
         let outcome =
             catch_unwind(AssertUnwindSafe(|| self.apply(&job, &mut operation))).unwrap_or_else(|_| {
                 Err(ErrorCode::WriteFailed.because("skillcar failed inside; read the state again"))
@@ -120,7 +115,7 @@ impl Engine {
 
     fn apply(&self, job: &Job, operation: &mut Operation) -> Result<Change> {
         let (session, target) = (Some(job.session.as_str()), job.target.as_ref().map_err(Clone::clone)?);
-        let commit = || self.commit_state_now(session, |draft| self.merge(draft, target, &job.skills));
+        let commit = || self.commit_state(session, |draft| self.merge(draft, target, &job.skills));
         let committed = commit().or_else(|error| {
             if error.code != ErrorCode::UnknownSkill {
                 return Err(error);

@@ -1,8 +1,8 @@
-//! The record of recent operations, and the order in which a session's run.
+//! The record of recent operations. The server's session queues decide when each runs.
 
 use std::collections::VecDeque;
 
-use parking_lot::{Condvar, Mutex};
+use parking_lot::Mutex;
 use uuid::Uuid;
 
 use crate::model::error::{ErrorCode, Result};
@@ -10,11 +10,11 @@ use crate::protocol::{Operation, OperationKind, OperationStatus};
 
 const KEPT: usize = 100;
 
+/// The last operations of this process, which `operation/get` reads.
 #[derive(Default)]
 pub(super) struct Operations {
-    /// Oldest first, each with its session.
+    /// Each stands with the id of its session, and the oldest comes first.
     records: Mutex<VecDeque<(String, Operation)>>,
-    updated: Condvar,
 }
 
 fn is_open(operation: &Operation) -> bool {
@@ -49,7 +49,6 @@ impl Operations {
         {
             stored.clone_from(operation);
         }
-        self.updated.notify_all();
     }
 
     /// The operation, with its session.
@@ -59,18 +58,5 @@ impl Operations {
                 format!("only this process's last {KEPT} operations are kept; read the state instead");
             ErrorCode::UnknownOperation.because(message)
         })
-    }
-
-    /// Waits for the session's operations that came before `own`, or for all of them.
-    pub fn wait_for(&self, session: &str, own: Option<&str>) {
-        self.updated.wait_while(&mut self.records.lock(), |records| {
-            let mut earlier = records.iter().take_while(|(_, it)| Some(it.operation_id.as_str()) != own);
-            earlier.any(|(owner, operation)| owner == session && is_open(operation))
-        });
-    }
-
-    pub fn wait_for_all(&self) {
-        self.updated
-            .wait_while(&mut self.records.lock(), |records| records.iter().any(|(_, it)| is_open(it)));
     }
 }

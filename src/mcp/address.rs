@@ -16,12 +16,13 @@ use crate::header::STANDARD_NAME_CHARS;
 use crate::model::skill;
 
 const SCHEME: &str = "skill://";
+/// This stands for the bare namespace, and before a name that had to be changed.
 const MARK: &str = "~";
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~').remove(b'/');
 
 /// Where one skill is served.
 pub struct Address {
-    /// What its header and its URI call it.
+    /// The name that the served header and the URI give the skill.
     pub name: String,
     folder: String,
 }

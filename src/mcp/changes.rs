@@ -11,22 +11,22 @@ use crate::engine::{Engine, Recheck};
 use crate::model::error::Result;
 
 /// One MCP list: how to tell that it differs between two catalogs, and how to say so.
-struct List {
+struct McpList {
     differs: fn(&Catalog, &Catalog, usize) -> bool,
     notification: fn() -> ServerNotification,
 }
 
-const LISTS: [List; 3] = [
-    List {
+const LISTS: [McpList; 3] = [
+    McpList {
         differs: |a, b, budget| tools::search_description(a, budget) != tools::search_description(b, budget),
         notification: || ServerNotification::ToolListChangedNotification(Default::default()),
     },
-    List {
-        differs: |a, b, _| prompts::outline(a).ne(prompts::outline(b)),
+    McpList {
+        differs: |a, b, _| prompts::listed_fields(a).ne(prompts::listed_fields(b)),
         notification: || ServerNotification::PromptListChangedNotification(Default::default()),
     },
-    List {
-        differs: |a, b, _| skills::outline(a).ne(skills::outline(b)),
+    McpList {
+        differs: |a, b, _| skills::listed_fields(a).ne(skills::listed_fields(b)),
         notification: || ServerNotification::ResourceListChangedNotification(Default::default()),
     },
 ];
@@ -34,7 +34,7 @@ const LISTS: [List; 3] = [
 /// For each of [`LISTS`], the last generation that altered it.
 type Versions = [u64; LISTS.len()];
 
-/// One listener's place in the changes. A clone starts from the same place, so a client that
+/// The changes that one listener has yet to announce. A clone starts from the same ones, so a client that
 /// subscribes after it listed misses nothing.
 #[derive(Clone)]
 pub struct Changes {

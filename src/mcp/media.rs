@@ -5,7 +5,7 @@ use rmcp::model::ResourceContents;
 
 pub const MARKDOWN: &str = "text/markdown";
 
-/// Text if that keeps every byte, so that the file's digest holds either way.
+/// A file is sent as text if that keeps every byte, so that the file's digest holds either way.
 pub fn contents(uri: &str, bytes: &[u8]) -> ResourceContents {
     match str::from_utf8(bytes).ok().filter(|text| !text.contains('\0')) {
         Some(text) => {

@@ -3,7 +3,7 @@
 use crate::catalog::{Catalog, SkillView};
 use crate::model::error::{ErrorCode, Result};
 
-/// Large, since some clients read only the first page, yet within the message size that they accept.
+/// A page is large, since some clients read only the first, yet within the message size that they accept.
 pub const ROWS: usize = 2000;
 
 /// The skills that are `wanted` and come after `cursor`, by reference.

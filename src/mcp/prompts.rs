@@ -13,6 +13,7 @@ use crate::model::error::Result;
 use crate::model::skill::Caller;
 use crate::text::plain;
 
+/// The arguments that every prompt takes.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Arguments {
@@ -32,8 +33,8 @@ pub fn get(engine: &Engine, request: GetPromptRequestParams) -> Result<GetPrompt
     Ok(GetPromptResult::new(vec![PromptMessage::new_text(Role::User, loaded.content)]))
 }
 
-/// All that the list is made from.
-pub fn outline(catalog: &Catalog) -> impl Iterator<Item = (String, &str, Option<&str>)> {
+/// The fields from which the list is made, so that two catalogs can be compared.
+pub fn listed_fields(catalog: &Catalog) -> impl Iterator<Item = (String, &str, Option<&str>)> {
     let offered = catalog.skills().filter(|skill| is_offered(*skill));
     offered.map(|it| (it.reference(), &*it.header.description, it.header.argument_hint.as_deref()))
 }

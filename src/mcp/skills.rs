@@ -26,7 +26,7 @@ use crate::text::plain;
 /// The extension's limits for one skill.
 const MAX_FILES: usize = 512;
 const MAX_BYTES: u64 = 16 << 20;
-/// Bounds both the reading that a page of entries takes and its size.
+/// This bounds both the reading that a page of entries takes and its size.
 const FILES_PER_PAGE: usize = 500;
 
 pub fn list(engine: &Engine, cursor: Option<String>) -> Result<ListSkillsResult> {
@@ -51,7 +51,7 @@ pub fn get(engine: &Engine, uri: &str) -> Result<GetSkillResult> {
     if entry.uri == uri { Ok(GetSkillResult::new(entry)) } else { Err(not_served(uri)) }
 }
 
-/// Each skill's `SKILL.md`, for clients without the extension.
+/// Lists each skill's `SKILL.md`, for clients without the extension.
 pub fn list_resources(engine: &Engine, cursor: Option<String>) -> Result<ListResourcesResult> {
     let catalog = engine.catalog(None, Recheck::Sources)?;
     let skills = page::after(&catalog, cursor.as_deref(), |skill| skill.is_advertised())?;
@@ -65,8 +65,8 @@ pub fn list_resources(engine: &Engine, cursor: Option<String>) -> Result<ListRes
     Ok(ListResourcesResult { resources, next_cursor, ..ListResourcesResult::default() })
 }
 
-/// All that the list of resources is made from.
-pub fn outline(catalog: &Catalog) -> impl Iterator<Item = (String, &str)> {
+/// The fields from which the list of resources is made, so that two catalogs can be compared.
+pub fn listed_fields(catalog: &Catalog) -> impl Iterator<Item = (String, &str)> {
     let advertised = catalog.skills().filter(|skill| skill.is_advertised());
     advertised.map(|skill| (skill.reference(), &*skill.header.description))
 }
@@ -85,7 +85,7 @@ fn skill_file(skill: SkillView<'_>, address: &Address, opened: &OpenedSkill) -> 
     header::portable(&opened.text(), &address.name, &skill.header.description)
 }
 
-/// A skill's entry, and the number of its files.
+/// Makes a skill's entry, and counts its files.
 fn entry(skill: SkillView<'_>, opened: &OpenedSkill) -> Result<(Entry, usize)> {
     let address = Address::of(&skill.reference());
     let Portable { text, mut fields } = skill_file(skill, &address, opened);
@@ -104,7 +104,7 @@ fn entry(skill: SkillView<'_>, opened: &OpenedSkill) -> Result<(Entry, usize)> {
     Ok((Entry::new(address.skill_uri(), frontmatter, SkillResources::Files(files)), count))
 }
 
-/// Every file that can be served. `None` past the limits.
+/// Describes every file that can be served. The result is `None` past the limits.
 fn manifest(address: &Address, skill: SkillView<'_>, skill_text: &str) -> Option<Vec<SkillResource>> {
     let paths: Vec<_> = Resources::of(skill, Caller::Model).take(MAX_FILES).collect();
     if paths.len() == MAX_FILES {

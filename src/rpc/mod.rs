@@ -1,9 +1,11 @@
 //! The sidecar's methods, one to a line. [`Scheduling`] says which kind to give a new one.
 
+mod results;
 mod table;
 
-use self::table::Scheduling::{Background, Inline, Session, Write};
-pub use self::table::{Handler, MethodTable, Scheduling};
+pub use self::results::EncodedResult;
+use self::table::Scheduling::{Background, Detached, Inline, Session, Write};
+pub use self::table::{AcceptedWrite, Handler, MethodTable, Scheduling};
 use crate::engine::Engine;
 use crate::protocol;
 
@@ -15,10 +17,10 @@ pub fn methods() -> MethodTable {
     table.add::<protocol::SessionUpdate>(Session, Engine::update_session);
     table.add::<protocol::SessionClose>(Session, Engine::close_session);
 
-    table.add::<protocol::CatalogList>(Background, Engine::list);
+    table.add_encoded::<protocol::CatalogList>(Background, results::list);
     table.add::<protocol::CatalogComplete>(Inline, Engine::complete);
     table.add::<protocol::CatalogPrompt>(Background, Engine::prompt);
-    table.add::<protocol::CatalogSearch>(Background, Engine::search);
+    table.add::<protocol::CatalogSearch>(Detached, Engine::search);
     table.add::<protocol::CatalogExplain>(Background, Engine::explain);
 
     table.add::<protocol::InvocationResolve>(Background, Engine::resolve);
@@ -37,7 +39,8 @@ pub fn methods() -> MethodTable {
     table.add::<protocol::ExtensionRemove>(Write, Engine::remove_extension);
     table.add::<protocol::ExtensionSetActivation>(Write, Engine::set_activation);
     table.add::<protocol::ExtensionGetState>(Background, Engine::extension_state);
-    table.add_shared::<protocol::ExtensionSetState>(Write, Engine::set_extension_state);
+    table.add::<protocol::ExtensionSetState>(Write, Engine::set_extension_state);
+    table.add_without_waiting::<protocol::ExtensionSetState, _>(Engine::accept_extension_state);
     table.add::<protocol::ExtensionClearState>(Write, Engine::clear_extension_state);
     table.add::<protocol::OperationGet>(Inline, Engine::operation);
 
@@ -57,7 +60,7 @@ mod tests {
     fn every_method_of_the_protocol_has_a_handler() {
         let table = super::methods();
         for method in crate::protocol::METHOD_NAMES {
-            assert!(table.get(method).is_some(), "{method}");
+            assert!(table.get(method, None).is_some(), "{method}");
         }
     }
 }

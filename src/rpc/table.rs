@@ -3,27 +3,40 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::value::{RawValue, to_raw_value};
 
+use super::results::EncodedResult;
 use crate::engine::Engine;
 use crate::model::error::{ErrorCode, Result};
 use crate::protocol::Method;
 
-/// How the server runs a method. Every kind keeps the order of its session's requests.
+/// How the server runs a method. Every kind begins after the requests that its session sent earlier.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Scheduling {
     /// A quick read that opens no skill's file. It runs on the thread that reads the connection.
     Inline,
     /// A read that may be slow. It runs on another thread, and can be cancelled even after it began.
     Background,
+    /// A background read that may take so long that only the session's later writes wait for it.
+    Detached,
     /// It opens, changes or closes a session. It runs on another thread, and always finishes.
     Session,
     /// It writes files, and may wait for another process. It runs on another thread, and always finishes.
     Write,
 }
 
-type JsonFunction = dyn Fn(&Arc<Engine>, Option<&str>) -> Result<Box<RawValue>> + Send + Sync;
+/// A write that has been accepted and has yet to run. It never panics.
+pub type AcceptedWrite = Box<dyn FnOnce(&Engine) + Send>;
+
+/// What a handler gives back.
+pub struct Answer {
+    pub result: EncodedResult,
+    /// The caller must run this before the session's next write.
+    pub accepted_write: Option<AcceptedWrite>,
+}
+
+type JsonFunction = dyn Fn(&Engine, Option<&str>) -> Result<Answer> + Send + Sync;
 
 /// One method's function, from JSON params to a JSON result.
 pub struct Handler {
@@ -32,7 +45,17 @@ pub struct Handler {
 }
 
 impl Handler {
-    pub fn call(&self, engine: &Arc<Engine>, params: Option<&str>) -> Result<Box<RawValue>> {
+    fn new<P: DeserializeOwned>(
+        scheduling: Scheduling,
+        function: impl Fn(&Engine, P) -> Result<Answer> + Send + Sync + 'static,
+    ) -> Arc<Self> {
+        Arc::new(Self {
+            scheduling,
+            function: Box::new(move |engine, json| function(engine, parse_params(json)?)),
+        })
+    }
+
+    pub fn call(&self, engine: &Engine, params: Option<&str>) -> Result<Answer> {
         let _ = crate::disk::fault::point("request");
         (self.function)(engine, params)
     }
@@ -42,11 +65,19 @@ impl Handler {
 #[derive(Default)]
 pub struct MethodTable {
     handlers: HashMap<&'static str, Arc<Handler>>,
+    /// The handlers that stand in for those of writes when the params say `wait: false`.
+    without_waiting: HashMap<&'static str, Arc<Handler>>,
 }
 
 impl MethodTable {
-    pub fn get(&self, method: &str) -> Option<&Arc<Handler>> {
-        self.handlers.get(method)
+    pub fn get(&self, method: &str, params: Option<&str>) -> Option<&Arc<Handler>> {
+        #[derive(Deserialize)]
+        struct Params {
+            wait: bool,
+        }
+        let declines_to_wait = |json: &str| serde_json::from_str(json).is_ok_and(|it: Params| !it.wait);
+        let stand_in = self.without_waiting.get(method).filter(|_| params.is_some_and(declines_to_wait));
+        stand_in.or(self.handlers.get(method))
     }
 
     pub(super) fn add<M: Method>(
@@ -54,20 +85,33 @@ impl MethodTable {
         scheduling: Scheduling,
         function: impl Fn(&Engine, M::Params) -> Result<M::Result> + Send + Sync + 'static,
     ) {
-        self.add_shared::<M>(scheduling, move |engine, params| function(engine, params));
+        self.add_encoded::<M>(scheduling, move |engine, params| {
+            Ok(EncodedResult::of(&function(engine, params)?))
+        });
     }
 
-    /// Adds a method whose function keeps hold of the engine after it has returned.
-    pub(super) fn add_shared<M: Method>(
+    /// Adds a method whose function encodes its own result.
+    pub(super) fn add_encoded<M: Method>(
         &mut self,
         scheduling: Scheduling,
-        function: impl Fn(&Arc<Engine>, M::Params) -> Result<M::Result> + Send + Sync + 'static,
+        function: impl Fn(&Engine, M::Params) -> Result<EncodedResult> + Send + Sync + 'static,
     ) {
-        let function = Box::new(move |engine: &Arc<Engine>, params: Option<&str>| {
-            let result = function(engine, parse_params(params)?)?;
-            Ok(to_raw_value(&result).expect("results have only text for keys"))
-        });
-        self.handlers.insert(M::NAME, Arc::new(Handler { scheduling, function }));
+        let answer = move |engine: &Engine, params| {
+            Ok(Answer { result: function(engine, params)?, accepted_write: None })
+        };
+        self.handlers.insert(M::NAME, Handler::new(scheduling, answer));
+    }
+
+    /// Adds the form of a write that only accepts it. `accept` returns the result, and the write itself.
+    pub(super) fn add_without_waiting<M: Method, W: FnOnce(&Engine) + Send + 'static>(
+        &mut self,
+        accept: impl Fn(&Engine, M::Params) -> Result<(M::Result, W)> + Send + Sync + 'static,
+    ) {
+        let answer = move |engine: &Engine, params| {
+            let (result, write) = accept(engine, params)?;
+            Ok(Answer { result: EncodedResult::of(&result), accepted_write: Some(Box::new(write)) })
+        };
+        self.without_waiting.insert(M::NAME, Handler::new(Scheduling::Session, answer));
     }
 }
 

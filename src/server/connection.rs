@@ -80,7 +80,6 @@ impl Connection {
 
     fn finish_work(&mut self) {
         self.queues.wait_until_idle();
-        self.engine.finish_operations();
         self.language_service.wait_until_idle();
     }
 
@@ -119,7 +118,7 @@ impl Connection {
                 Ok((method, params)) => return self.route(Call { method, params: Some(params), ..call }),
                 Err(error) => self.refuse(call, INVALID_PARAMS_CODE, &error.message),
             },
-            (method, _) => match self.methods.get(method).cloned() {
+            (method, _) => match self.methods.get(method, call.params()).cloned() {
                 Some(handler) => self.queues.submit(self.queue_name(&call), Request { call, handler }),
                 None => drop(self.language_service.call(&call)),
             },

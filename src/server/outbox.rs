@@ -15,8 +15,10 @@ use std::time::Duration;
 use parking_lot::{Condvar, Mutex};
 use serde::Serialize;
 use serde_json::json;
+use serde_json::value::{RawValue, to_raw_value};
 
 use super::framing;
+use super::response::Response;
 use crate::protocol::{CATALOG_CHANGED, CatalogChanged};
 
 /// The queue is full when it holds more than this.
@@ -36,11 +38,46 @@ pub(super) struct Outbox {
 
 #[derive(Default)]
 struct Queue {
-    bodies: VecDeque<Vec<u8>>,
-    /// The size of `bodies` and of the message that is being written.
+    /// Each message stands with its length as JSON.
+    messages: VecDeque<(Message, usize)>,
+    /// The size of `messages` and of the message that is being written.
     bytes: usize,
     /// The changes that came while the queue was full, at most one for each session.
     held_changes: Vec<CatalogChanged>,
+}
+
+/// A message that is encoded already, in one piece or in several. Writing it only copies bytes.
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Message {
+    Whole(Box<RawValue>),
+    Response(Response),
+}
+
+impl Message {
+    fn of(message: &impl Serialize) -> Self {
+        Self::Whole(to_raw_value(message).expect("messages have only text for keys"))
+    }
+
+    fn with_length(self) -> (Self, usize) {
+        let mut counter = ByteCounter(0);
+        serde_json::to_writer(&mut counter, &self).expect("counting cannot fail");
+        (self, counter.0)
+    }
+}
+
+/// A writer that only counts what it is given.
+struct ByteCounter(usize);
+
+impl Write for ByteCounter {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0 += bytes.len();
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }
 
 impl Outbox {
@@ -57,11 +94,19 @@ impl Outbox {
     }
 
     pub fn send(&self, message: &impl Serialize) {
-        let body = encode(message);
+        self.push(Message::of(message));
+    }
+
+    pub fn respond(&self, response: Response) {
+        self.push(Message::Response(response));
+    }
+
+    fn push(&self, message: Message) {
+        let message = message.with_length();
         let mut queue = self.queue.lock();
         // A change is always announced before a reply that shows it.
         queue.release_changes();
-        queue.push(body);
+        queue.push(message);
         self.filled.notify_one();
     }
 
@@ -92,13 +137,14 @@ impl Outbox {
     fn write_to(&self, output: File) -> io::Result<Infallible> {
         let mut output = BufWriter::with_capacity(WRITE_BUFFER_BYTES, output);
         loop {
-            let body = self.next_body();
-            output.write_all(framing::header(body.len()).as_bytes())?;
-            output.write_all(&body)?;
+            let (message, length) = self.next_message();
+            output.write_all(framing::header(length).as_bytes())?;
+            serde_json::to_writer(&mut output, &message)?;
             output.flush()?;
+            drop(message);
 
             let mut queue = self.queue.lock();
-            queue.bytes -= body.len();
+            queue.bytes -= length;
             if !queue.is_full() {
                 queue.release_changes();
             }
@@ -106,11 +152,11 @@ impl Outbox {
         }
     }
 
-    fn next_body(&self) -> Vec<u8> {
+    fn next_message(&self) -> (Message, usize) {
         let mut queue = self.queue.lock();
         loop {
-            match queue.bodies.pop_front() {
-                Some(body) => return body,
+            match queue.messages.pop_front() {
+                Some(message) => return message,
                 None => self.filled.wait(&mut queue),
             }
         }
@@ -122,20 +168,17 @@ impl Queue {
         self.bytes > MAX_QUEUED_BYTES
     }
 
-    fn push(&mut self, body: Vec<u8>) {
-        self.bytes += body.len();
-        self.bodies.push_back(body);
+    fn push(&mut self, (message, length): (Message, usize)) {
+        self.bytes += length;
+        self.messages.push_back((message, length));
     }
 
     fn release_changes(&mut self) {
         for change in mem::take(&mut self.held_changes) {
-            self.push(encode(&json!({"jsonrpc": "2.0", "method": CATALOG_CHANGED, "params": change})));
+            let notification = json!({"jsonrpc": "2.0", "method": CATALOG_CHANGED, "params": change});
+            self.push(Message::of(&notification).with_length());
         }
     }
-}
-
-fn encode(message: &impl Serialize) -> Vec<u8> {
-    serde_json::to_vec(message).expect("messages have only text for keys")
 }
 
 /// One notification that stands for two. It tells the client to list again, and loses no revocation.

@@ -4,10 +4,10 @@ use jsonrpsee::types::ErrorObjectOwned;
 use jsonrpsee::types::error::INTERNAL_ERROR_CODE;
 use serde::Serialize;
 use serde_json::Value;
-use serde_json::value::RawValue;
 
 use crate::model::error::{Error, Result};
 use crate::protocol;
+use crate::rpc::EncodedResult;
 
 const CANCELLED_CODE: i32 = -32800;
 
@@ -17,13 +17,13 @@ pub(super) struct Response {
     jsonrpc: &'static str,
     id: Value,
     #[serde(skip_serializing_if = "Option::is_none")]
-    result: Option<Box<RawValue>>,
+    result: Option<EncodedResult>,
     #[serde(skip_serializing_if = "Option::is_none")]
     error: Option<ErrorObjectOwned>,
 }
 
 impl Response {
-    pub fn new(id: Value, outcome: Result<Box<RawValue>>) -> Self {
+    pub fn new(id: Value, outcome: Result<EncodedResult>) -> Self {
         match outcome {
             Ok(result) => Self { jsonrpc: "2.0", id, result: Some(result), error: None },
             Err(error) => {

@@ -5,9 +5,9 @@ use std::process::{Child, Stdio};
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use skillcar::server::framing;
 
 use crate::support::World;
+use crate::support::framing;
 use crate::support::process::await_condition;
 
 /// The answers to this many loads of `big` come to 100 MB.

@@ -1,8 +1,8 @@
 //! Framing, bad messages, order, cancellation and the ways in which a server ends.
 
 use serde_json::{Value, json};
-use skillcar::server::framing;
 
+use crate::support::framing;
 use crate::support::process::{await_exit, hold_lock};
 use crate::support::{Server, World};
 

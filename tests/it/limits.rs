@@ -1,8 +1,8 @@
 //! Each limit, at it and just over it. On Linux every server here has a cap on memory and time.
 
 use serde_json::{Value, json};
-use skillcar::server::framing;
 
+use crate::support::framing;
 use crate::support::observe::{problems, skill_file};
 use crate::support::process::{await_exit, serve_capped};
 use crate::support::{Server, World};

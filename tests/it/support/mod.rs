@@ -1,5 +1,8 @@
 //! A scratch machine and a plain JSON client, so that a test reads as its scenario.
 
+// The library does not export its framing.
+#[path = "../../../src/server/framing.rs"]
+pub mod framing;
 pub mod observe;
 pub mod process;
 mod run;

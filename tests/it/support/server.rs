@@ -7,10 +7,9 @@ use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver};
 
 use serde_json::{Value, json};
-use skillcar::server::framing;
 
-use super::column;
 use super::world::PATIENCE;
+use super::{column, framing};
 
 pub struct Server {
     pub process: Child,
