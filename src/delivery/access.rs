@@ -3,8 +3,9 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use super::ignored::is_ignored;
 use crate::catalog::{Catalog, Namespace, Owner, SkillView};
-use crate::discovery::{SkillFile, is_skipped};
+use crate::discovery::{SKILL_FILE, SkillFile, is_skipped};
 use crate::disk;
 use crate::model::skill::{Caller, SourceKind};
 
@@ -19,6 +20,8 @@ pub enum Refusal {
     Elsewhere,
     #[error("it belongs to a skill that is not available")]
     Unavailable,
+    #[error("git ignores it, so it is no part of the skill")]
+    Ignored,
     #[error(
         "a link in the workspace leads to this skill, whose folder lies outside it, so only its SKILL.md is served; \
          the user can allow its other files by adding the repository that holds it as a root"
@@ -87,7 +90,22 @@ pub fn admit<'a>(skill: SkillView<'a>, caller: Caller, real: &Path) -> Result<&'
         }
     }
     let folder = folder.ok_or(Refusal::Elsewhere)?;
-    if disk::below(real, folder).is_none_or(is_hidden) { Err(Refusal::Hidden) } else { Ok(folder) }
+    if disk::below(real, folder).is_none_or(is_hidden) {
+        return Err(Refusal::Hidden);
+    }
+    if is_users_addition(skill.catalog, folder, real) { Err(Refusal::Ignored) } else { Ok(folder) }
+}
+
+/// A clone's link can make a skill of any of its folders, even its top. The files that the user keeps
+/// there out of git, such as credentials, are not the skill's.
+fn is_users_addition(catalog: &Catalog, folder: &Path, real: &Path) -> bool {
+    let origin = catalog.origin();
+    let mut projects = catalog.sources().filter(|it| it.label.kind == SourceKind::Project);
+    let is_linked_skill =
+        |file: &&Arc<SkillFile>| file.base_dir() != folder && !is_ignored(origin, &folder.join(SKILL_FILE));
+    folder.starts_with(origin)
+        && projects.any(|project| project.scan.file_at(folder).filter(is_linked_skill).is_some())
+        && is_ignored(origin, real)
 }
 
 /// The skill that `file` is, or of which it is an identical copy, if `caller` may use it.

@@ -1,6 +1,7 @@
 //! What a caller is given of a skill: its text with the arguments filled in, and the files beside it.
 
 mod access;
+mod ignored;
 mod render;
 mod resources;
 

@@ -30,6 +30,24 @@ pub enum SymlinkPolicy {
     Anywhere,
 }
 
+impl SymlinkPolicy {
+    fn may_enter(self, boundary: &Path, real_folder: &Path) -> bool {
+        match self {
+            Self::Anywhere => true,
+            Self::SkillFiles if !boundary.starts_with(real_folder) => true,
+            Self::SkillFiles | Self::Confined => disk::below(real_folder, boundary).is_some(),
+        }
+    }
+
+    fn may_read(self, boundary: &Path, real_file: &Path) -> bool {
+        match self {
+            Self::Anywhere => true,
+            Self::SkillFiles if real_file.file_name().is_some_and(is_skill_file_name) => true,
+            Self::SkillFiles | Self::Confined => disk::below(real_file, boundary).is_some(),
+        }
+    }
+}
+
 /// A set of skill folders that are scanned together. Equal sources share one scan.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Source {
@@ -127,41 +145,46 @@ impl SourceReader<'_> {
             };
             Problem::error(code, path, message)
         })?;
-        let is_admitted = if metadata.is_dir() { self.may_enter(&real) } else { self.may_read(&real) };
-        if is_admitted { Ok((real, metadata)) } else { Err(self.escape(path)) }
+        let (policy, boundary) = self.policy_at(path);
+        let is_admitted = match metadata.is_dir() {
+            true => policy.may_enter(&boundary, &real),
+            false => policy.may_read(&boundary, &real),
+        };
+        if is_admitted { Ok((real, metadata)) } else { Err(escape(path, &boundary)) }
     }
 
     /// Where a skill file that is a link leads, if this source may read a skill there.
     pub fn follow_to_skill_file(&self, path: &Path) -> Result<PathBuf, Problem> {
         let (real, metadata) = self.follow(path)?;
-        if metadata.is_file() && !is_markdown(&real) && self.source.symlinks != SymlinkPolicy::Anywhere {
+        if metadata.is_file() && !is_markdown(&real) && self.policy_at(path).0 != SymlinkPolicy::Anywhere {
             let message = "it leads to a file that is not Markdown, so it is not read; link to a .md file";
             return Err(Problem::error(ProblemCode::LinkEscapes, path, message));
         }
         Ok(real)
     }
 
-    fn may_enter(&self, real_folder: &Path) -> bool {
-        match self.source.symlinks {
-            SymlinkPolicy::Anywhere => true,
-            SymlinkPolicy::SkillFiles if !self.source.boundary.starts_with(real_folder) => true,
-            SymlinkPolicy::SkillFiles | SymlinkPolicy::Confined => self.is_inside(real_folder),
+    /// The policy for a link at `path`, and its boundary. A repository that was cloned into one of the
+    /// user's skill folders holds a stranger's links, so they go no further than a project's.
+    fn policy_at(&self, path: &Path) -> (SymlinkPolicy, PathBuf) {
+        let Source { symlinks, boundary, folders, .. } = self.source;
+        let is_in_skill_folder =
+            |inner: &&Path| folders.iter().any(|top| inner.starts_with(top) && inner != top);
+        let holders = path.ancestors().skip(1).take_while(|_| *symlinks == SymlinkPolicy::Anywhere);
+        let clone =
+            holders.take_while(is_in_skill_folder).find(|it| it.join(".git").exists() && !it.is_symlink());
+        match clone.and_then(|clone| disk::real_path(clone).ok()) {
+            Some(clone) => (SymlinkPolicy::SkillFiles, clone),
+            None => (*symlinks, boundary.clone()),
         }
     }
 
     pub fn may_read(&self, real_file: &Path) -> bool {
-        match self.source.symlinks {
-            SymlinkPolicy::Anywhere => true,
-            SymlinkPolicy::SkillFiles if real_file.file_name().is_some_and(is_skill_file_name) => true,
-            SymlinkPolicy::SkillFiles | SymlinkPolicy::Confined => self.is_inside(real_file),
-        }
+        self.source.symlinks.may_read(&self.source.boundary, real_file)
     }
 
     /// The problem with a link that leads further than this source allows.
     pub fn escape(&self, path: &Path) -> Problem {
-        let boundary = self.source.boundary.display();
-        let message = format!("it leads outside {boundary}, so it is not read; copy the skill in instead");
-        Problem::error(ProblemCode::LinkEscapes, path, message)
+        escape(path, &self.source.boundary)
     }
 
     /// Reads a real path that the policy has admitted. It fails if the file is itself a link.
@@ -171,6 +194,12 @@ impl SourceReader<'_> {
             _ => disk::read_unconfined(real, limit),
         }
     }
+}
+
+fn escape(path: &Path, boundary: &Path) -> Problem {
+    let message =
+        format!("it leads outside {}, so it is not read; copy the skill in instead", boundary.display());
+    Problem::error(ProblemCode::LinkEscapes, path, message)
 }
 
 /// A path as it was found, and the same path with the links in its folders resolved.

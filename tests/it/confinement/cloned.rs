@@ -129,3 +129,43 @@ fn a_link_sheds_no_policy_file() {
     world.link("app/.agents/skills/mine/SKILL.md", target);
     assert_eq!(world.serve().load("mine", "model").unwrap_err(), "not_model_invocable");
 }
+
+#[test]
+fn a_folder_that_a_link_makes_a_skill_serves_no_file_that_git_ignores() {
+    for (link, target) in [("app/.claude/skills/me", "../.."), ("app/.claude/skills", "..")] {
+        let world = World::new();
+        let (folder, path) = if target == ".." { ("app/config", "") } else { ("app", "config/") };
+        world.write(&format!("{folder}/SKILL.md"), skill_file("helper", "d"));
+        world.link(link, target);
+        world.write("app/.gitignore", "*.json\n!example.json\n");
+        world.write("app/.git/info/exclude", "notes.txt\n");
+        world.write("app/config/example.json", "{}");
+        let mut agent = Agent::start(&world);
+        for private in ["credentials.json", "notes.txt"] {
+            world.write(&format!("app/config/{private}"), SECRET);
+            assert!(
+                refusal_of_file(&mut agent, "helper", &format!("{path}{private}")).contains("git ignores")
+            );
+        }
+        let resources = world.serve().load("helper", "user").unwrap()["resources"].take();
+        assert_eq!(resources, json!([format!("{path}example.json")]));
+    }
+}
+
+#[test]
+fn a_repository_cloned_into_a_user_folder_links_no_further_than_a_project() {
+    let world = World::new();
+    let secrets =
+        world.write("home/k8s/secrets.yaml", format!("---\npassword: {SECRET}\n---\nkind: Secret\n"));
+    world.write("home/private/SKILL.md", skill_file("internal", "d"));
+    world.folder("home/.claude/skills/kit/.git");
+    world.link("home/.claude/skills/kit/x/SKILL.md", secrets);
+    world.link("home/.claude/skills/kit/up", world.path("home"));
+    world.write("home/.claude/skills/kit/.source/ship/SKILL.md", skill_file("ship", "d"));
+    world.link("home/.claude/skills/kit/ship", ".source/ship");
+    let mut server = world.serve();
+    assert_eq!(server.references(), ["/ship"]);
+    let refused =
+        ["up", "x/SKILL.md"].map(|link| format!("error link_escapes home/.claude/skills/kit/{link}"));
+    assert_eq!(problems(&world, &mut server), refused);
+}
