@@ -29,12 +29,20 @@ pub fn is_valid(name: &str) -> bool {
 }
 
 /// The form in which names, namespaces and settings entries are compared: lower case, and
-/// with accents composed (NFC), since macOS may spell a folder's name with separate marks.
+/// with accents composed (NFC), since macOS may spell a folder's name with separate marks. Full-width
+/// letters and digits, which an input method may type, count as the ordinary ones.
 pub fn key(name: &str) -> Cow<'_, str> {
     let name = name.trim();
     if name.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase()) {
         Cow::Borrowed(name)
     } else {
-        Cow::Owned(name.to_lowercase().nfc().collect())
+        Cow::Owned(name.to_lowercase().nfc().map(narrow).collect())
+    }
+}
+
+fn narrow(c: char) -> char {
+    match c {
+        '０'..='９' | 'ａ'..='ｚ' => c.nfkc().next().unwrap_or(c),
+        _ => c,
     }
 }

@@ -2,11 +2,13 @@
 //! touches the disk.
 
 mod alias;
+mod entries;
 mod membership;
 mod plan;
 pub mod profiles;
 mod targets;
 
 pub use self::alias::{carry_entries, drop_old_user_entries};
+pub use self::entries::{check_entries, matches_of};
 pub use self::plan::plan;
 pub use self::targets::{check_requests, switchable};

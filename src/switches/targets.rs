@@ -11,6 +11,7 @@ use crate::protocol::{SwitchRequest, SwitchState, SwitchedSkill};
 use crate::text::spelling;
 
 const MAX_REQUESTS: usize = 10_000;
+const MAX_NEAR_NAMES: usize = 3;
 
 /// A skill, and the state that was asked for it.
 #[derive(Clone, Copy)]
@@ -152,9 +153,22 @@ fn near_names(catalog: &Catalog, typed: &str) -> Vec<String> {
             return vec![format!("{near}:{name}")];
         }
     }
-    let stem = name.trim_matches(|c| !name::is_edge_char(c));
-    let mut near = catalog.suggestions_among(label, stem, |_| true);
+    if !name.contains('*') {
+        return catalog.suggestions_among(label, name, |_| true);
+    }
+    let pieces = name.split('*').map(|piece| piece.trim_matches(|c| !name::is_edge_char(c)));
+    let stem = pieces.max_by_key(|piece| piece.len()).unwrap_or_default();
+    let key: Vec<char> = name::key(stem).chars().collect();
+    let skills = switchable(catalog).into_iter().filter(|skill| nearly_contains(&skill.file.key, &key));
+    let mut near: Vec<_> = skills.take(MAX_NEAR_NAMES).map(SkillView::reference).collect();
     // People read `api*` as the namespace, but an entry without a colon matches names.
     near.extend(catalog.namespace(Some(stem)).map(|_| format!("{stem}:*")));
     near
+}
+
+/// Whether some part of `name` is within one typo of `stem`. Nearly any name would be for a short stem.
+fn nearly_contains(name: &str, stem: &[char]) -> bool {
+    let name: Vec<char> = name.chars().collect();
+    let is_near = |part: &[char]| strsim::generic_damerau_levenshtein(part, stem) <= 1;
+    stem.len() > 2 && (stem.len() - 1..=stem.len() + 1).any(|length| name.windows(length).any(is_near))
 }

@@ -84,7 +84,7 @@ fn a_user_only_skill_is_hidden_from_the_model_and_revoked() {
 
 #[test]
 fn lifting_one_skill_from_a_wider_entry_leaves_the_rest_off_now_and_later() {
-    for entry in ["api:*", "pdf", "*", " /API:p* "] {
+    for entry in ["api:*", "pdf", "ＰＤｆ", "*", " /API:p* "] {
         let world = world_with_namesakes();
         world.skill("api", "plan");
         world.set_settings("workspace", json!({"disabled": [entry]}));
@@ -122,6 +122,14 @@ fn a_name_entry_goes_on_binding_the_skills_of_a_root_that_is_off() {
     world.ok("enable /pdf");
     world.ok("root set api --skills on");
     assert_eq!(world.listed(), ["/api:deploy", "/pdf", "/suite:slides"]);
+}
+
+#[test]
+fn set_skills_writes_a_pattern_as_it_is_spelt() {
+    let world = world_with_namesakes();
+    let result = world.serve().switch_skill("api:*", "disabled");
+    assert_eq!(column(&result["skills"][0]["matches"], "reference"), ["/api:deploy", "/api:pdf"]);
+    assert_eq!(shared(&world), json!({"disabled": ["api:*"]}));
 }
 
 #[test]
@@ -223,6 +231,8 @@ fn bad_input_refuses_the_whole_call_and_gives_the_near_names() {
         ("slids", "unknown_skill", "/suite:slides"),
         ("apo:*", "unknown_skill", "api:*"),
         ("deplo-*", "unknown_skill", "/api:deploy"),
+        ("*lids", "unknown_skill", "/suite:slides"),
+        ("suite*", "unknown_skill", "suite:*"),
         ("pdf", "ambiguous_skill", "/api:pdf, /pdf"),
         ("", "invalid_params", "skills"),
         ("!deploy", "invalid_params", "skills"),
