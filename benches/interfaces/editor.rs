@@ -57,7 +57,12 @@ pub fn run(workspace: &Workspace, report: &mut Report) {
         );
         version
     };
-    let typed = (0..3).flat_map(|round| keystrokes(workspace.sample(round))).map(|typed| {
+    // An editor is offered nothing for the abbreviation of a bare name.
+    let prefixes = |round| {
+        let skill = workspace.sample(round);
+        keystrokes(skill).into_iter().filter(|typed| skill.reference.starts_with(typed))
+    };
+    let typed = (0..3).flat_map(prefixes).map(|typed| {
         let started = Instant::now();
         retype(server, &typed);
         assert!(count(&server.call("textDocument/completion", at(last_line, typed.len()))["items"]) > 0);

@@ -64,6 +64,27 @@ fn a_cancelled_read_is_answered_at_once_and_only_once_and_its_session_goes_on() 
 }
 
 #[test]
+fn a_slow_search_holds_up_the_sessions_writes_but_not_its_reads() {
+    let world = World::new();
+    world.skill("app", "pdf");
+    let mut server = world.serve();
+    world.inject("request", "pause");
+    let search = server.request("catalog/search", json!({"query": "pdf"}));
+    world.await_arrival("request");
+    // The search stays paused while the file is there, and later requests pass.
+    world.inject("request", "count");
+    assert_eq!(server.offers("/"), ["/pdf"]);
+
+    let switch =
+        server.request("settings/setSkills", json!({"skills": [{"name": "pdf", "state": "disabled"}]}));
+    server.open_session(&world.folder("web"));
+    world.lift("request");
+    let responses = [(); 2].map(|()| next_response(&mut server));
+    assert_eq!(responses.each_ref().map(|it| &it["id"]), [&search, &switch]);
+    assert_eq!(column(&responses[0]["result"]["skills"], "reference"), ["/pdf"]);
+}
+
+#[test]
 #[should_panic = "skillcar panicked"]
 fn a_panic_that_a_test_did_not_ask_for_fails_it() {
     let world = World::new();

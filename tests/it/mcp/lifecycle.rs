@@ -79,3 +79,22 @@ fn long_lists_come_in_pages_that_hold_each_skill_once() {
     }
     assert!(agent.listing().chars().count() <= 2048);
 }
+
+#[test]
+fn cancelled_requests_and_open_subscriptions_leave_room_for_new_requests() {
+    let world = World::new();
+    world.skill("app", "review");
+    let mut agent = Agent::spawn(&world, &[]);
+    agent.call("server/discover", self_contained(json!({})));
+    for round in 0..40 {
+        let listen = self_contained(json!({"notifications": {"toolsListChanged": true}}));
+        agent.request("subscriptions/listen", listen);
+        let id = format!("cancelled {round}");
+        let list =
+            json!({"jsonrpc": "2.0", "id": id, "method": "tools/list", "params": self_contained(json!({}))});
+        let cancel =
+            json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": id}});
+        agent.send(&format!("{list}\n{cancel}"));
+    }
+    assert_eq!(agent.call("prompts/list", self_contained(json!({})))["prompts"][0]["name"], "review");
+}
