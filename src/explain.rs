@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use crate::agent_report;
+use crate::agents;
 use crate::catalog::{Catalog, Lookup, Namespace, Owner, ScannedSource};
 use crate::discovery::{CachedScan, SKILL_FILE, Scans, SkillFile, Source, SymlinkPolicy, fallback_name};
 use crate::model::name;
@@ -59,6 +61,8 @@ impl ExplainQuery<'_> {
                 usable,
                 reason,
                 detail: self.catalog.describe(Lookup::Skill(skill), caller),
+                agents: Some(skill.agents()),
+                agent_notes: Some(agent_report::notes(skill)),
             }
         });
         let mut candidates: Vec<_> = skills.collect();
@@ -108,7 +112,7 @@ impl ExplainQuery<'_> {
             let source = Source::new(
                 folder,
                 SymlinkPolicy::Confined,
-                self.catalog.inputs.settings.skill_folders(folder),
+                agents::skill_folders(&self.catalog.inputs.settings, folder),
             );
             let scan = CachedScan::new(&source).scan;
             candidates
@@ -154,6 +158,8 @@ fn refused(reference: Option<String>, path: &Path, reason: Reason, detail: Strin
         reference,
         path: Some(path.display().to_string()),
         usable: false,
+        agents: None,
+        agent_notes: None,
         reason: Some(reason),
         detail,
     }

@@ -26,6 +26,10 @@ pub mod agents;
 
 pub mod catalog;
 
+pub mod installed_plugins;
+
+pub mod agent_report;
+
 mod switches;
 
 pub mod search;

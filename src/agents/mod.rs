@@ -4,12 +4,16 @@
 
 mod agent;
 mod context;
+mod describe;
 mod document;
 mod environment;
 mod path_rules;
 mod registry;
 mod setup;
+mod setups;
 mod switch;
+mod view;
+mod views;
 
 mod claude;
 mod codex;
@@ -25,5 +29,7 @@ pub use self::agent::Agent;
 pub use self::context::Workspace;
 pub use self::environment::Environment;
 pub use self::path_rules::PathRule;
-pub use self::registry::AGENTS;
 pub use self::setup::{Plugin, Setup};
+pub use self::setups::{Setups, skill_folder_names, skill_folders};
+pub use self::view::{Offer, OfferState, View};
+pub use self::views::{Exclusion, ShareInputs, Views};

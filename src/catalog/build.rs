@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{Catalog, ExtensionInput, Inputs, Namespace, Owner, RootInput, ScannedSource, TouchedPaths};
+use crate::agents::Views;
 use crate::discovery::{Scan, Source};
 use crate::model::root::Availability;
 use crate::model::rules::{Origin, Rule, Rules};
@@ -14,6 +15,8 @@ use crate::model::{alias, name};
 impl Catalog {
     /// `scans` has one scan for each of [`Inputs::sources`], in that order.
     pub fn build(inputs: Arc<Inputs>, scans: Vec<Arc<Scan>>, touched: &mut TouchedPaths) -> Self {
+        let sourced = inputs.sources().cloned().zip(scans.iter().cloned()).collect();
+        let agents = Arc::new(Views::new(inputs.agents.clone(), sourced));
         let scans = inputs.sources().map(Arc::as_ptr).zip(scans).collect();
         let builder = Builder { inputs: &inputs, rules: inputs.rules(), scans };
         let mut namespaces = vec![builder.bare()];
@@ -22,6 +25,7 @@ impl Catalog {
 
         let mut catalog = Self {
             generation: 1,
+            agents,
             inputs,
             open_gates: touched.open_gates(namespaces.iter().flat_map(|namespace| &namespace.sources)),
             namespaces,

@@ -16,7 +16,9 @@ impl Catalog {
     /// One sentence on what `lookup` means for `caller`. It may name commands, so the model never gets it.
     pub fn describe(&self, lookup: Lookup<'_>, caller: Caller) -> String {
         match lookup {
-            Lookup::Skill(skill) => self.describe_skill(skill, caller),
+            Lookup::Skill(skill) => {
+                skill.describe_exclusion(caller).unwrap_or_else(|| self.describe_skill(skill, caller))
+            }
             Lookup::Broken(file, _) => describe_broken(file),
             Lookup::Closed(namespace, _) => self.describe_closed(namespace),
             Lookup::NotFound(_) => match &self.inputs.state_problem {

@@ -1,7 +1,7 @@
 //! What changed between two catalogs of one session. The work is in proportion to the change.
 
 use std::cmp::Ordering;
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashSet};
 
 use super::{Catalog, Namespace, ScannedSource, SkillView};
 use crate::model::skill::SourceKind;
@@ -20,8 +20,7 @@ impl Catalog {
     /// Why this catalog is a new generation. It is empty when nothing that the session reads differs.
     pub fn causes_since(&self, earlier: &Self) -> Vec<Cause> {
         let (before, now) = (&earlier.inputs, &self.inputs);
-        let scans: HashMap<_, _> = earlier.sources().map(|it| (&it.source, &it.scan)).collect();
-        let files = self.sources().any(|it| scans.get(&it.source).is_some_and(|scan| **scan != it.scan));
+        let files = self.agents.has_other_files_than(&earlier.agents);
 
         let trust = before.options.trusted != now.options.trusted;
         // Trust adds or drops the last layer, the workspace's, and is a cause of its own.
@@ -36,6 +35,7 @@ impl Catalog {
         let extensions = before.extensions != now.extensions;
         let has_new_skills = files || roots || extensions || settings;
         let session = trust
+            || before.options.agent != now.options.agent
             || before.is_workspace_missing != now.is_workspace_missing
             || before.settings.session_profile != now.settings.session_profile
             || before.projects.iter().map(|it| &it.folder).ne(now.projects.iter().map(|it| &it.folder))
@@ -49,15 +49,21 @@ impl Catalog {
             (Cause::Extensions, extensions || state),
             (Cause::Files, files || replaced),
             (Cause::Session, session),
+            (Cause::Agents, !(session || extensions) && before.agents.in_use().ne(now.agents.in_use())),
         ];
         causes.into_iter().filter_map(|(cause, applies)| applies.then_some(cause)).collect()
     }
 
     pub fn difference_since<'a>(&'a self, earlier: &'a Self) -> Difference<'a> {
         let (mut came, mut went) = (Vec::new(), HashSet::new());
+        // A file in one namespace can change which agents have its namesake in another.
+        let agent_keys = self.agents.keys_changed_since(&earlier.agents);
+        let has_same_agents = self.inputs.agents.in_use().eq(earlier.inputs.agents.in_use());
         for now in &self.namespaces {
             let before = earlier.counterpart(now);
-            let keys = before.and_then(|before| self.keys_changed(now, earlier, before));
+            let mut keys =
+                before.filter(|_| has_same_agents).and_then(|it| self.keys_changed(now, earlier, it));
+            keys.iter_mut().for_each(|keys| keys.extend(&agent_keys));
             let old = before.map(|before| earlier.listed(before, keys.as_ref())).unwrap_or_default();
             compare(old, self.listed(now, keys.as_ref()), &mut came, &mut went);
         }
@@ -86,6 +92,7 @@ impl Catalog {
         before: &'a Namespace,
     ) -> Option<BTreeSet<&'a str>> {
         if !now.names_like(before)
+            || (self.inputs.options.agent.is_some() && now.owner != before.owner)
             || self.inputs.options != earlier.inputs.options
             || self.open_gates != earlier.open_gates
         {

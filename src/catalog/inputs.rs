@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::agents::{Plugin, Setups};
 use crate::discovery::Source;
+use crate::model::agent::AgentId;
 use crate::model::extension::Extension;
 use crate::model::problem::Problem;
 use crate::model::root::Root;
@@ -19,6 +21,8 @@ pub struct SessionOptions {
     pub origin: Arc<Path>,
     pub cwd: PathBuf,
     pub trusted: bool,
+    /// The agent whose share the session serves.
+    pub agent: Option<AgentId>,
     /// The bare names that the host keeps for its own commands, in the form of `name::key`.
     pub reserved_names: Arc<BTreeSet<String>>,
     /// A client that cannot report touched paths could never open a `paths` skill, so none is hidden from it.
@@ -51,6 +55,9 @@ pub struct Inputs {
     pub user: Arc<Source>,
     pub roots: Vec<RootInput>,
     pub extensions: Vec<Arc<ExtensionInput>>,
+    pub agents: Arc<Setups>,
+    /// The agents' own copies of plugins, where the extension is made from another copy.
+    pub plugin_copies: Vec<Arc<Source>>,
     /// The roots and extensions whose folders did not answer.
     pub unresponsive: Vec<PathBuf>,
 }
@@ -82,6 +89,16 @@ pub struct ExtensionInput {
     pub overrides: BTreeMap<String, bool>,
     /// This is present when the extension is available, active or not.
     pub source: Option<Arc<Source>>,
+    pub installed: Option<InstalledPlugin>,
+}
+
+/// What is particular to an extension that agents have installed.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct InstalledPlugin {
+    /// The copy whose files are served.
+    pub plugin: Arc<Plugin>,
+    /// Whether the user activated it in skillcar, which gives it to every agent.
+    pub is_activated: bool,
 }
 
 impl Inputs {
@@ -94,6 +111,7 @@ impl Inputs {
         (projects.chain([&self.user]).filter(move |_| bare))
             .chain(self.roots.iter().filter(move |_| roots).filter_map(|it| it.source.as_ref()))
             .chain(self.extensions.iter().filter(move |_| extensions).filter_map(|it| it.source.as_ref()))
+            .chain(self.plugin_copies.iter().filter(move |_| bare))
     }
 
     /// The rules that hold in every namespace, from the strongest down.

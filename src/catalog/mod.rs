@@ -3,6 +3,7 @@
 //! A [`Catalog`] holds no row for each skill. It holds the scans, which all sessions share, and the
 //! rules. A skill's status is worked out when it is asked for, so a new catalog costs almost nothing.
 
+mod agent_views;
 mod build;
 mod complete;
 mod describe;
@@ -18,7 +19,9 @@ mod skill_view;
 mod skills;
 mod snapshot;
 
-pub use self::inputs::{ExtensionInput, Inputs, ProjectInput, RootInput, SessionOptions, SourceFilter};
+pub use self::inputs::{
+    ExtensionInput, Inputs, InstalledPlugin, ProjectInput, RootInput, SessionOptions, SourceFilter,
+};
 pub use self::lookup::Lookup;
 pub use self::namespace::{Namespace, Owner, ScannedSource};
 pub use self::path_gates::TouchedPaths;

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::describe::WORKSPACE_MISSING;
 use super::{Catalog, Namespace, Owner, SkillView};
 use crate::model::decision::Scope;
-use crate::model::problem::{Problem, ProblemCode};
+use crate::model::problem::{Problem, ProblemCode, Severity};
 use crate::model::rules::{List, Origin};
 
 impl Catalog {
@@ -26,6 +26,7 @@ impl Catalog {
     /// The problems of the configuration, and those of the files in `namespaces`.
     fn problems_with<'a>(&'a self, namespaces: impl Iterator<Item = &'a Namespace>) -> Vec<Problem> {
         let mut problems: Vec<_> = self.inputs.state_problem.iter().cloned().collect();
+        problems.extend(self.inputs.agents.problems().cloned());
         problems.extend(self.inputs.settings.layers.iter().flat_map(|layer| layer.problems.clone()));
         problems.extend(self.namespaces.iter().filter_map(owner_problem));
         problems.extend(self.inputs.settings.profile_problem());
@@ -63,6 +64,15 @@ impl Catalog {
     }
 
     fn add_file_problems(&self, namespace: &Namespace, problems: &mut Vec<Problem>) {
+        if let Owner::Extension(input) = &namespace.owner
+            && input.installed.is_some()
+        {
+            // The user did not write an installed plugin, so only what costs them a skill is reported.
+            let scans = namespace.sources.iter().filter(|_| input.extension.active).map(|it| &it.scan);
+            let all =
+                scans.flat_map(|it| it.problems.iter().chain(it.skills.iter().flat_map(|it| &it.problems)));
+            return problems.extend(all.filter(|problem| problem.severity == Severity::Error).cloned());
+        }
         problems.extend(namespace.sources.iter().flat_map(|source| source.scan.problems.clone()));
         for namesakes in self.files_from(namespace, "") {
             namesakes.iter().for_each(|(_, file)| problems.extend_from_slice(&file.problems));
@@ -88,6 +98,11 @@ fn owner_problem(namespace: &Namespace) -> Option<Problem> {
         Owner::Workspace => None,
         Owner::Root(root) => {
             Some(Problem::warning(ProblemCode::RootUnavailable, folder, root.detail.as_ref()?))
+        }
+        Owner::Extension(input)
+            if input.installed.as_ref().is_some_and(|it| !it.plugin.enabled && !it.is_activated) =>
+        {
+            None
         }
         Owner::Extension(input) => match &input.extension.detail {
             Some(detail) => Some(Problem::error(ProblemCode::ExtensionUnavailable, folder, detail)),

@@ -11,8 +11,7 @@ use crate::header::Header;
 use crate::model::entries::SkillKey;
 use crate::model::rules::{Decision, DecisionInputs};
 use crate::model::skill::{self, Caller, Reason, Skill, SourceKind, Status};
-
-const BYTES_PER_TOKEN: usize = 4;
+use crate::text::tokens;
 
 /// A handle on a loadable skill in a catalog. It is cheap to copy.
 #[derive(Clone, Copy)]
@@ -104,7 +103,17 @@ impl<'a> SkillView<'a> {
         names.find_map(|name| Some((name, name.namespace.rules.hiding(name.inputs)?)))
     }
 
+    /// The status in the session, which serves either the whole catalog or one agent's share.
     pub fn status(self) -> Status {
+        self.catalog
+            .inputs
+            .options
+            .agent
+            .map_or_else(|| self.own_status(), |agent| self.status_in_share(agent))
+    }
+
+    /// The status by skillcar's own rules alone.
+    pub fn own_status(self) -> Status {
         let (_, decision) = self.decision();
         let reserved_names = &self.catalog.inputs.options.reserved_names;
         Status {
@@ -125,9 +134,9 @@ impl<'a> SkillView<'a> {
 
     /// About what the skill's line in the listing costs the model.
     pub fn tokens(self) -> usize {
-        let parts =
-            [&self.reference(), &*self.header.description, self.header.when_to_use.as_deref().unwrap_or("")];
-        parts.map(str::len).iter().sum::<usize>().div_ceil(BYTES_PER_TOKEN) + 1
+        let (label, header) = (self.namespace.label.as_deref(), self.header);
+        let name = [label.unwrap_or_default(), label.map_or("", |_| ":"), &header.name];
+        tokens::of_line(&name, &header.description, header.when_to_use.as_deref())
     }
 
     /// The skill as clients get it.
@@ -150,6 +159,11 @@ impl<'a> SkillView<'a> {
             paths: (!header.paths.is_empty()).then(|| header.paths.clone()),
             reserved: status.is_reserved.then_some(true),
             path_gated: status.is_path_gated.then_some(true),
+            when_to_use: header.when_to_use.clone(),
+            base_dir: self.file.base_dir().to_string_lossy().into_owned(),
+            agents: self.agents(),
+            agent_name: self.agent_name().map(str::to_owned),
+            tokens: self.tokens(),
         }
     }
 

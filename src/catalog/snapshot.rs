@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::inputs::Inputs;
 use super::namespace::{Namespace, Owner, ScannedSource};
 use super::path_gates::OpenGates;
+use crate::agents::Views;
 use crate::discovery::SkillFile;
 use crate::header::Header;
 use crate::model::root::Availability;
@@ -18,6 +19,7 @@ pub struct Catalog {
     pub inputs: Arc<Inputs>,
     /// The namespace of bare names, then one for each root in order, then one for each extension.
     pub namespaces: Vec<Namespace>,
+    pub agents: Arc<Views>,
     /// Positions in `namespaces`, by the key of the label.
     pub(super) by_label: HashMap<String, usize>,
     pub(super) open_gates: OpenGates,

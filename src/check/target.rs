@@ -3,6 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
+use crate::agents;
 use crate::catalog::{Catalog, Inputs, SessionOptions, TouchedPaths};
 use crate::discovery::{CachedScan, SkillFile, Source, SymlinkPolicy, is_skill_file_name};
 use crate::disk::{self, AppDirs};
@@ -83,7 +84,7 @@ impl Scanner<'_> {
 
     fn scan_folder(&mut self, folder: &Path, real: &Path) -> Result<(), String> {
         let is_present = |path: &PathBuf| path.symlink_metadata().is_ok();
-        let skill_folders = self.session.inputs.settings.skill_folders(folder);
+        let skill_folders = agents::skill_folders(&self.session.inputs.settings, folder);
         let skill_folders: Vec<_> = skill_folders.into_iter().filter(is_present).collect();
         let settings = Some(self.dirs.settings_file(Scope::Workspace, folder)).filter(is_present);
         let is_extension = Manifest::FILES.iter().any(|file| is_present(&folder.join(file)));
@@ -172,7 +173,7 @@ impl Scanner<'_> {
     fn scan(&mut self, source: Source, settings: Option<Layer>) {
         let scan = CachedScan::new(&source).scan;
         let inputs = Inputs {
-            options: SessionOptions { trusted: true, ..self.session.inputs.options.clone() },
+            options: SessionOptions { trusted: true, agent: None, ..self.session.inputs.options.clone() },
             settings: Settings { layers: settings.into_iter().collect(), session_profile: None },
             state_problem: None,
             is_workspace_missing: false,
@@ -180,6 +181,8 @@ impl Scanner<'_> {
             user: Arc::new(source),
             roots: Vec::new(),
             extensions: Vec::new(),
+            agents: Arc::new(self.session.inputs.agents.without_agents()),
+            plugin_copies: Vec::new(),
             unresponsive: Vec::new(),
         };
         self.target.add(&Catalog::build(Arc::new(inputs), vec![scan], &mut TouchedPaths::default()));

@@ -6,6 +6,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgAction, ArgGroup, Args, Parser, Subcommand};
 use clap_complete::Shell;
 
+use crate::model::agent::AgentId;
 use crate::model::root::Access;
 use crate::store::import::Tool;
 
@@ -47,11 +48,11 @@ pub enum Command {
     /// Take a quick tour, on sample repositories in a temporary folder
     Demo,
     /// List the skills that are on
-    List {
-        /// Also list those that are off or shadowed
-        #[arg(long, short)]
-        all: bool,
-    },
+    #[command(after_help = "Example:
+  skillcar list --agent claude --sort tokens")]
+    List(List),
+    /// List the agents, with how many skills each has here and what they cost
+    Agents,
     /// Show what an editor offers at the end of TEXT
     #[command(after_help = "Example:\n  skillcar complete 'please run /api:de'")]
     Complete {
@@ -422,4 +423,27 @@ mod tests {
     fn the_grammar_is_consistent() {
         Cli::command().debug_assert();
     }
+}
+
+#[derive(Args)]
+pub struct List {
+    /// Also list those that are off or shadowed
+    #[arg(long, short)]
+    pub all: bool,
+    /// List what this agent would offer if it were started here
+    #[arg(long, value_name = "AGENT", value_parser = agent_parser())]
+    pub agent: Option<AgentId>,
+    /// The order of the rows; `tokens` puts the costliest first
+    #[arg(long, value_enum, default_value_t = SortOrder::Name)]
+    pub sort: SortOrder,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum SortOrder {
+    Name,
+    Tokens,
+}
+
+pub fn agent_parser() -> impl TypedValueParser<Value = AgentId> {
+    PossibleValuesParser::new(<AgentId as strum::VariantNames>::VARIANTS).try_map(|id| id.parse())
 }

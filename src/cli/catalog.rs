@@ -1,8 +1,10 @@
 //! The commands that only read: `list`, `complete`, `resolve`, `why`, `search` and `prompt`.
 
+use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::process::ExitCode;
 
+use super::args::{List, SortOrder};
 use super::console::{Console, count};
 use super::failure::{Outcome, success_if};
 use super::table::{self, summary};
@@ -16,21 +18,30 @@ use crate::protocol::{
 
 const MAX_ERRORS_SHOWN: usize = 3;
 
-pub fn list(Workspace { engine, console, origin }: &Workspace, all: bool) -> Outcome {
-    let list = engine.list(ListParams { all: Some(all), ..ListParams::default() })?;
+pub fn list(Workspace { engine, console, origin }: &Workspace, List { all, agent, sort }: List) -> Outcome {
+    let mut list = engine.list(ListParams { all: Some(all), agent, ..ListParams::default() })?;
+    if sort == SortOrder::Tokens {
+        list.skills.sort_by_key(|skill| Reverse(skill.listed_tokens()));
+    }
     console.show(&list, || {
         let rows = list.skills.iter().map(|skill| {
             let about = match &skill.shadowed_by {
                 Some(_) => skill.path.clone(),
                 None => summary(&skill.description),
             };
-            [skill.reference.clone(), skill.source.kind.to_string(), state_of(skill), about]
+            let name = skill.agent_name.as_ref().unwrap_or(&skill.reference).clone();
+            let tokens = Some(skill.listed_tokens()).filter(|&it| it > 0).map(|it| it.to_string());
+            [name, skill.source.kind.to_string(), state_of(skill), tokens.unwrap_or_default(), about]
         });
-        table::print(console, ["SKILL", "SOURCE", "STATE", "DESCRIPTION"], rows);
+        table::print(console, ["SKILL", "SOURCE", "STATE", "TOKENS", "DESCRIPTION"], rows);
         if list.skills.is_empty() {
             let hint =
                 if all { "add one at .agents/skills/NAME/SKILL.md" } else { "--all adds those that are off" };
             console.note(format!("No skills to list in {}; {hint}.", origin.display()));
+        } else {
+            let tokens: usize = list.skills.iter().map(|skill| skill.listed_tokens()).sum();
+            let skills = count(list.skills.len(), "skill");
+            console.line(format!("{skills}, about {} in each request to the model.", count(tokens, "token")));
         }
         mention_problems(console, list.problems.as_deref().unwrap_or_default());
     });
@@ -109,11 +120,15 @@ pub fn resolve(workspace: &Workspace, text: String) -> Outcome {
 pub fn why(Workspace { engine, console, origin }: &Workspace, name: String) -> Outcome {
     let explanation = engine.explain(ExplainParams { session: None, name: name.clone() })?;
     console.show(&explanation, || {
-        for Candidate { reference, path, usable, reason, detail } in &explanation.candidates {
+        for Candidate { reference, path, usable, reason, detail, agent_notes, .. } in &explanation.candidates
+        {
             let verdict = if *usable { "usable" } else { "not usable" };
             let reason = reason.map(|reason| format!(" ({reason})")).unwrap_or_default();
             console.line(format!("{}: {verdict}{reason}", reference.as_ref().unwrap_or(&name)));
             path.iter().chain([detail]).for_each(|line| console.line(format!("  {line}")));
+            for note in agent_notes.iter().flatten() {
+                console.line(format!("  {} {}", note.agent, note.detail));
+            }
         }
         if explanation.candidates.is_empty() {
             console.line(format!("{name}: the workspace {} has no such skill", origin.display()));

@@ -141,10 +141,15 @@ fn print(console: &Console, extensions: &[Extension]) {
             extension.default_activation.to_string(),
             extension.workspace_activation.map(|own| own.to_string()).unwrap_or_default(),
             extension.state.to_string(),
+            extension.installed_by.iter().flatten().map(ToString::to_string).collect::<Vec<_>>().join(","),
             extension.path.clone(),
         ]
     });
-    table::print(console, ["EXTENSION", "VERSION", "ACTIVE", "DEFAULT", "HERE", "STATE", "PATH"], rows);
+    table::print(
+        console,
+        ["EXTENSION", "VERSION", "ACTIVE", "DEFAULT", "HERE", "STATE", "AGENTS", "PATH"],
+        rows,
+    );
     for Extension { name, detail, .. } in extensions {
         if let Some(detail) = detail {
             console.note(format!("{name}: {detail}"));

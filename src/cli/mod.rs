@@ -1,5 +1,6 @@
 //! The command line: a thin front that calls the engine in this process and prints what it says.
 
+mod agents;
 mod args;
 mod call;
 mod catalog;
@@ -69,7 +70,8 @@ fn dispatch(Cli { command, folder, untrusted, .. }: Cli, console: &Console) -> O
             Ok(crate::mcp::serve(Engine::new(dirs), &env::current_dir()?, !untrusted, budget)?)
         }
         Command::Demo => demo::run(console),
-        Command::List { all } => catalog::list(&open()?, all),
+        Command::List(options) => catalog::list(&open()?, options),
+        Command::Agents => agents::list(&open()?),
         Command::Complete { text, limit } => catalog::complete(&open()?, text, limit),
         Command::Resolve { text } => catalog::resolve(&open()?, text),
         Command::Why { name } => catalog::why(&open()?, name),

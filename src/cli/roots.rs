@@ -7,6 +7,7 @@ use super::console::{Console, on_off};
 use super::failure::{Outcome, success_if};
 use super::table;
 use super::workspace::{Extent, Workspace};
+use crate::agents;
 use crate::model::error::Result;
 use crate::model::root::Root;
 use crate::model::skill::Caller;
@@ -112,7 +113,7 @@ fn explain_if_silent(workspace: &Workspace, root: &Root) -> Result<()> {
         }
         Some(0) => workspace.console.note(format!(
             "{label} has no skills yet; they are looked for in its {}",
-            catalog.inputs.settings.folders().join(", ")
+            agents::skill_folder_names(&catalog.inputs.settings).join(", ")
         )),
         Some(_) => {}
     }

@@ -54,7 +54,7 @@ impl LiveCatalog {
         let base = self.current().filter(|held| held.restarts == connection.restarts);
         let since = base.as_ref().map(|base| base.generation);
         let reply = connection
-            .call::<CatalogList>(ListParams { session: self.session.clone(), all: None, since })
+            .call::<CatalogList>(ListParams { session: self.session.clone(), since, ..ListParams::default() })
             .await?;
         let arrived = match base {
             Some(base) if base.generation == reply.generation => base,

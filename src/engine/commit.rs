@@ -178,7 +178,7 @@ impl Engine {
         let (options, settings) = (&draft.catalog.inputs.options, draft.catalog.inputs.settings.clone());
         let finder =
             SourceFinder { dirs: &self.dirs, watchdog: &self.watchdog, state: Ok(&draft.state), options };
-        self.scans.of(finder.inputs(settings).sources())
+        self.scans.of(finder.inputs(settings, draft.catalog.inputs.agents.clone()).sources())
     }
 
     pub(super) fn commit_settings(

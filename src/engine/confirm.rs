@@ -110,6 +110,10 @@ impl Engine {
                 self.watchdog.run(folder, move || disk::availability(&path)).unwrap_or(Availability::Missing)
                     == root.state
             }
+            (Owner::Extension(input), Some(folder)) if let Some(installed) = &input.installed => {
+                let plugin = installed.plugin.clone();
+                self.watchdog.run(folder, move || plugin.is_current()).unwrap_or(false)
+            }
             (Owner::Extension(input), _) => {
                 let (state, options) = (snapshot.state.state(), &snapshot.catalog.inputs.options);
                 let finder = SourceFinder { dirs: &self.dirs, watchdog: &self.watchdog, state, options };

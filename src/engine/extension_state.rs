@@ -76,7 +76,7 @@ impl Engine {
         ExtensionParams { session, extension }: ExtensionParams,
     ) -> Result<Change> {
         let clear = |draft: &mut Draft| {
-            let id = draft.state.extension_mut(&extension)?.id.clone();
+            let id = draft.catalog.extension(&extension)?.1.extension.id.clone();
             draft.state.choices_mut(draft.workspace, &id).skills.clear();
             Ok(())
         };

@@ -17,7 +17,7 @@ use crate::protocol::{
     ActivationChoice, ActivationScope, AddExtensionParams, ExtensionChanged, ExtensionParams,
     ExtensionRemoved, Extensions, SessionParams, SetActivationParams, UpdateExtensionParams,
 };
-use crate::store::Manifest;
+use crate::store::{Manifest, StoredExtension};
 
 impl Engine {
     pub fn list_extensions(&self, params: SessionParams) -> Result<Extensions> {
@@ -41,7 +41,7 @@ impl Engine {
         self.rescan_extension(session, &params.extension)?;
 
         self.change_extension(session, |draft| {
-            let stored = draft.state.extension_mut(&params.extension)?;
+            let stored = registered(draft, &params.extension)?;
             if given.is_none() && disk::availability(Path::new(&stored.path)) == Availability::Redirected {
                 let message =
                     format!("{} now leads somewhere else; give the path that you mean", stored.path);
@@ -60,8 +60,10 @@ impl Engine {
         &self,
         ExtensionParams { session, extension }: ExtensionParams,
     ) -> Result<ExtensionRemoved> {
-        let committed =
-            self.commit_state(session.as_deref(), |draft| draft.state.remove_extension(&extension))?;
+        let committed = self.commit_state(session.as_deref(), |draft| {
+            let id = registered(draft, &extension)?.id.clone();
+            draft.state.remove_extension(&id)
+        })?;
         Ok(ExtensionRemoved { workspaces: committed.value, change: committed.change })
     }
 
@@ -78,10 +80,13 @@ impl Engine {
         });
         let default = default.transpose()?;
         self.change_extension(params.session.as_deref(), |draft| {
-            let stored = draft.state.extension_mut(&params.extension)?;
-            let id = stored.id.clone();
+            let (_, input) = draft.catalog.extension(&params.extension)?;
+            let id = input.extension.id.clone();
             match default {
-                Some(default) => stored.default_activation = default,
+                Some(default) if input.installed.is_some() => {
+                    draft.state.plugin_defaults.insert(id.clone(), default);
+                }
+                Some(default) => draft.state.extension_mut(&id)?.default_activation = default,
                 None => draft.state.choices_mut(draft.workspace, &id).activation = activation,
             }
             Ok(id)
@@ -118,4 +123,13 @@ fn read_extension(given: &Path) -> Result<(String, Manifest)> {
     })?;
     let manifest = Manifest::find(Path::new(&path))?;
     Ok((path, manifest))
+}
+
+/// The registered extension with this id or name. Only its agent can change an installed plugin.
+fn registered<'a>(draft: &'a mut Draft, wanted: &str) -> Result<&'a mut StoredExtension> {
+    let installed = draft.catalog.extension(wanted).ok().and_then(|(_, input)| input.installed.as_ref());
+    draft.state.extension_mut(wanted).map_err(|error| match installed {
+        Some(installed) => error.code.because(installed.plugin.describe_ownership()),
+        None => error,
+    })
 }

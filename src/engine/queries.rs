@@ -4,12 +4,14 @@ use std::sync::Arc;
 
 use super::refresh::Recheck;
 use super::state::Engine;
+use crate::agent_report;
 use crate::catalog::SkillView;
 use crate::explain;
 use crate::model::error::{ErrorCode, Result};
 use crate::model::skill::Skill;
 use crate::protocol::{
-    CompleteParams, Completion, Completions, ExplainParams, Explanation, ListParams, SkillList,
+    Agents, CompleteParams, Completion, Completions, ExplainParams, Explanation, ListParams, SessionParams,
+    SkillList,
 };
 use crate::text::utf16;
 
@@ -21,6 +23,11 @@ impl Engine {
         let session = self.sessions.get(params.session.as_deref())?;
         let catalog = &self.refresh(&session, Recheck::Sources).catalog;
         let generation = catalog.generation;
+        if let Some(agent) = params.agent {
+            let skills = agent_report::rows(catalog, agent, all).into_iter().map(Arc::new).collect();
+            let problems = Some(catalog.problems());
+            return Ok(SkillList { generation, skills, problems, partial: None, removed: None });
+        }
         let Some(earlier) = params.since.filter(|_| !all).and_then(|since| session.catalog_at(since)) else {
             let skills = rows(catalog.sorted_skills(|skill| all || skill.status().is_listed()));
             return Ok(SkillList {
@@ -41,6 +48,11 @@ impl Engine {
             partial: Some(true),
             removed: Some(difference.removed),
         })
+    }
+
+    pub fn list_agents(&self, params: SessionParams) -> Result<Agents> {
+        let catalog = self.catalog(params.session.as_deref(), Recheck::Sources)?;
+        Ok(Agents { generation: catalog.generation, agents: agent_report::agents(&catalog) })
     }
 
     pub fn complete(

@@ -6,6 +6,7 @@ use super::checkout;
 use super::session::{Session, Snapshot};
 use super::sources::SourceFinder;
 use super::state::Engine;
+use crate::agents::{Setups, Workspace};
 use crate::catalog::{Catalog, Inputs, SessionOptions, TouchedPaths};
 use crate::discovery::Rescan;
 use crate::disk::FileVersion;
@@ -83,10 +84,18 @@ impl Engine {
         let checkout = before.and_then(|before| {
             checkout::keep_settings(&reader, &options.origin, &before.catalog.inputs.settings, &mut settings)
         });
+        let agents = Setups::read(Workspace {
+            environment: &self.environment,
+            reader: &reader,
+            cwd: if options.cwd.starts_with(&options.origin) { &options.cwd } else { &options.origin },
+            origin: &options.origin,
+            trusted: options.trusted,
+            agent: options.agent,
+        });
         let finder =
             SourceFinder { dirs: &self.dirs, watchdog: &self.watchdog, state: state.state(), options };
         ReadInputs {
-            inputs: Arc::new(finder.inputs(settings)),
+            inputs: Arc::new(finder.inputs(settings, Arc::new(agents))),
             config_files: reader.into_versions(),
             state,
             checkout,
@@ -115,6 +124,9 @@ impl Engine {
     fn publish(&self, session: &Session, read: ReadInputs, touched: &mut TouchedPaths) -> Arc<Snapshot> {
         let before = session.snapshot();
         let (mut catalog, snapshot_of) = self.build(read, touched);
+        if catalog.agents.has_inputs_of(&before.catalog.agents) {
+            catalog.agents = before.catalog.agents.clone();
+        }
         let causes = catalog.causes_since(&before.catalog);
         let is_same = causes.is_empty() && catalog.inputs == before.catalog.inputs;
         catalog.generation = before.catalog.generation + u64::from(!causes.is_empty());

@@ -94,6 +94,7 @@ impl Engine {
             cwd: cwd.to_owned(),
             trusted,
             reserved_names: self.reserved_names.lock().clone(),
+            agent: None,
             reports_touched_paths: true,
             has_workspace: true,
             scans: SourceFilter::All,

@@ -3,9 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::agents::{self, Setups};
 use crate::catalog::{ExtensionInput, Inputs, ProjectInput, RootInput, SessionOptions};
 use crate::discovery::{Source, SymlinkPolicy};
 use crate::disk::{self, AppDirs, Job, Watchdog};
+use crate::installed_plugins;
 use crate::model::extension::Extension;
 use crate::model::problem::Problem;
 use crate::model::root::{Availability, Root};
@@ -32,7 +34,7 @@ struct FolderState {
 }
 
 impl SourceFinder<'_> {
-    pub fn inputs(&self, settings: Settings) -> Inputs {
+    pub fn inputs(&self, settings: Settings, agents: Arc<Setups>) -> Inputs {
         let rows = self.state.map(|state| state.roots(&self.workspace())).unwrap_or_default();
         let stored_extensions = self.state.map_or(&[][..], |state| &state.extensions);
         let stored_roots = rows.iter().filter_map(|row| match row {
@@ -57,15 +59,23 @@ impl SourceFinder<'_> {
                 RootRow::Invalid(root) => RootInput { root, real: None, source: None },
             })
             .collect();
-        let extensions = (stored_extensions.iter())
+        let mut extensions = (stored_extensions.iter())
             .map(|stored| Arc::new(self.extension_input(stored, next_folder(&stored.path))))
             .collect();
+        let plugin_copies = match self.state {
+            Ok(state) if settings.installed_plugins() => {
+                installed_plugins::add(&mut extensions, &agents, state, &self.workspace())
+            }
+            _ => Vec::new(),
+        };
         Inputs {
             options: self.options.clone(),
             state_problem: self.state.err().cloned(),
             is_workspace_missing: is_workspace_missing(self.options),
-            projects: self.projects(&roots, &settings),
-            user: Arc::new(self.user(&settings)),
+            projects: self.projects(&roots, &settings, &agents),
+            user: Arc::new(self.user(&settings, &agents)),
+            agents,
+            plugin_copies,
             roots,
             extensions,
             unresponsive,
@@ -86,15 +96,15 @@ impl SourceFinder<'_> {
         self.options.origin.display().to_string()
     }
 
-    fn user(&self, settings: &Settings) -> Source {
-        let mut folders = settings.skill_folders(&self.dirs.home);
-        folders.extend(settings.directories().iter().map(|folder| self.dirs.expand(folder)));
-        Source::new(&self.dirs.home, SymlinkPolicy::Anywhere, folders)
+    fn user(&self, settings: &Settings, agents: &Setups) -> Source {
+        let mut folders = agents.user_folders(settings);
+        folders.skills.extend(settings.directories().iter().map(|folder| self.dirs.expand(folder)));
+        folders.into_source(&self.dirs.home, SymlinkPolicy::Anywhere)
     }
 
     /// The folders from the cwd up to the origin. What lies inside a root is left out whatever the
     /// root's state, or `cd` would undo its switch.
-    fn projects(&self, roots: &[RootInput], settings: &Settings) -> Vec<ProjectInput> {
+    fn projects(&self, roots: &[RootInput], settings: &Settings, agents: &Setups) -> Vec<ProjectInput> {
         let (origin, cwd) = (&*self.options.origin, &*self.options.cwd);
         let nearest = if cwd.starts_with(origin) && self.state.is_ok() { cwd } else { origin };
         let root_paths =
@@ -105,18 +115,11 @@ impl SourceFinder<'_> {
         let outside_roots = between.filter(|folder| !inner_roots.iter().any(|root| folder.starts_with(root)));
         let project = |folder: &Path| ProjectInput {
             folder: folder.to_owned(),
-            source: Arc::new(self.project(folder, settings)),
+            source: Arc::new(agents.project_source(settings, folder)),
             // The origin's own folders give the same skills at any cwd.
             withheld: if folder == origin { Vec::new() } else { inner_roots.clone() },
         };
         outside_roots.map(project).collect()
-    }
-
-    fn project(&self, folder: &Path, settings: &Settings) -> Source {
-        let symlinks = if self.options.trusted { SymlinkPolicy::SkillFiles } else { SymlinkPolicy::Confined };
-        // The home folder's skills are the user's, with their freer links.
-        let folders = if folder == self.dirs.home { Vec::new() } else { settings.skill_folders(folder) };
-        Source::new(&self.options.origin, symlinks, folders)
     }
 
     fn extension_input(&self, stored: &StoredExtension, folder: FolderState) -> ExtensionInput {
@@ -135,10 +138,12 @@ impl SourceFinder<'_> {
                 default_activation: stored.default_activation,
                 workspace_activation,
                 active: folder.manifest.is_some() && is_enabled,
+                installed_by: None,
             },
             manifest_path: Path::new(&stored.path).join(&stored.manifest),
             declared: folder.manifest.map(|manifest| manifest.skill_states).unwrap_or_default(),
             overrides: choices.map(|choices| choices.skills.clone()).unwrap_or_default(),
+            installed: None,
             source: folder.source,
         }
     }
@@ -156,7 +161,7 @@ fn root_input(stored: &StoredRoot, folder: FolderState) -> RootInput {
 fn root_job(stored: &StoredRoot, settings: &Settings) -> Job<FolderState> {
     let path = PathBuf::from(&stored.path);
     let is_on = stored.skills_enabled && settings.additional_roots();
-    let skill_folders = is_on.then(|| settings.skill_folders(&path));
+    let skill_folders = is_on.then(|| agents::skill_folders(settings, &path));
     Job::new(Path::new(&stored.path), move || {
         let folder = FolderState::of(&path);
         let skill_folders = skill_folders.filter(|_| folder.availability == Availability::Available);
@@ -176,7 +181,7 @@ fn extension_job(stored: &StoredExtension) -> Job<FolderState> {
         }
         match Manifest::read(path, &owned.manifest).and_then(|manifest| manifest.named(&owned.name)) {
             Ok(manifest) => {
-                let source = Some(Arc::new(Source::of_extension(path, &manifest.skill_paths)));
+                let source = Some(Arc::new(Source::of_manifest(path, &manifest)));
                 FolderState { manifest: Some(manifest), source, ..folder }
             }
             Err(cause) => FolderState { availability: Availability::Invalid, detail: Some(cause), ..folder },

@@ -9,6 +9,7 @@ use uuid::Uuid;
 use super::operations::Operations;
 use super::sessions::Sessions;
 use super::watch_progress::WatchProgress;
+use crate::agents::Environment;
 use crate::discovery::Scans;
 use crate::disk::{AppDirs, ConfigFiles, Watchdog};
 use crate::protocol::CatalogChanged;
@@ -17,6 +18,7 @@ use crate::search::Indexes;
 /// The one engine of a process, which every front calls.
 pub struct Engine {
     pub(super) dirs: AppDirs,
+    pub(super) environment: Environment,
     /// This differs for each process, since generations compare only within one.
     pub(super) epoch: String,
     pub(super) config_files: ConfigFiles,
@@ -36,6 +38,7 @@ impl Engine {
     pub fn new(dirs: AppDirs) -> Arc<Self> {
         let watchdog = Watchdog::default();
         Arc::new(Self {
+            environment: Environment::from_process(&dirs),
             dirs,
             epoch: Uuid::new_v4().to_string(),
             config_files: ConfigFiles::default(),

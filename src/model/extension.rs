@@ -1,5 +1,6 @@
 //! A plugin folder whose skills join every workspace under its name.
 
+use super::agent::AgentId;
 use super::decision::Scope;
 use super::root::Availability;
 use super::skill::Reason;
@@ -28,6 +29,8 @@ wire! {
         pub default_activation: Activation,
         pub workspace_activation: Option<Activation>,
         pub active: bool,
+        /// The agents that have installed it. A registered extension has none.
+        pub installed_by: Option<Vec<AgentId>>,
     }
 
     pub struct SkillState {

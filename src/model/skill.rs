@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::agent::AgentId;
 use super::decision::Scope;
 use super::{wire, words};
 
@@ -26,6 +27,7 @@ words! { "snake_case":
         RootOff,
         RootsOff,
         RootUnavailable,
+        Agent,
         NotUserInvocable,
         NotModelInvocable,
         PathGated,
@@ -60,6 +62,18 @@ wire! {
         pub reserved: Option<bool>,
         /// True while `paths` hides the skill from the model.
         pub path_gated: Option<bool>,
+        pub when_to_use: Option<String>,
+        /// The folder against which the skill's relative paths are meant.
+        #[serde(default)]
+        pub base_dir: String,
+        /// The present agents that have the skill.
+        #[serde(default)]
+        pub agents: Vec<AgentId>,
+        /// What the agent in question calls the skill.
+        pub agent_name: Option<String>,
+        /// About what its line in a listing costs a model.
+        #[serde(default)]
+        pub tokens: usize,
     }
 }
 
@@ -97,6 +111,11 @@ impl Status {
 }
 
 impl Skill {
+    /// What the skill adds to each of the model's requests, which is nothing if the model is not told of it.
+    pub fn listed_tokens(&self) -> usize {
+        if self.refusal(Caller::Model).is_none() { self.tokens } else { 0 }
+    }
+
     /// Whether the skill is in the default list.
     pub fn is_listed(&self) -> bool {
         self.status().is_listed()

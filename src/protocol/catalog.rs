@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use super::AgentNote;
+use crate::model::agent::AgentId;
 use crate::model::problem::Problem;
 use crate::model::skill::{Caller, Reason, Skill};
 use crate::model::{wire, words};
@@ -13,6 +15,8 @@ params! {
         pub all: Option<bool>,
         /// A generation that the client holds.
         pub since: Option<u64>,
+        /// Lists what this agent has, in place of the catalog.
+        pub agent: Option<AgentId>,
     }
 
     #[derive(Default)]
@@ -50,7 +54,7 @@ params! {
 words! { "snake_case":
     pub enum PromptNames { Reference, Id }
 
-    pub enum Cause { Roots, Settings, Extensions, Files, Session }
+    pub enum Cause { Roots, Settings, Extensions, Files, Session, Agents }
 }
 
 /// How well a skill matches, from 0 to 1. It is a hint for comparing the rows of one search.
@@ -141,6 +145,10 @@ wire! {
         pub reason: Option<Reason>,
         /// Names what decided, and how to change it.
         pub detail: String,
+        /// The present agents that have it.
+        pub agents: Option<Vec<AgentId>>,
+        /// What each agent that finds it, or another file of its name, does with it.
+        pub agent_notes: Option<Vec<AgentNote>>,
     }
 
     pub struct CatalogChanged {

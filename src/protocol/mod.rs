@@ -15,6 +15,7 @@ macro_rules! params {
     };
 }
 
+mod agents;
 mod catalog;
 mod extensions;
 mod invocation;
@@ -29,6 +30,7 @@ mod typescript;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+pub use self::agents::*;
 pub use self::catalog::*;
 pub use self::extensions::*;
 pub use self::invocation::*;
@@ -39,7 +41,7 @@ pub use self::sources::*;
 pub use self::switches::*;
 
 pub const VERSION: u32 = 1;
-pub const FEATURES: [&str; 5] = ["multi_root", "extension_state", "switches", "profiles", "search"];
+pub const FEATURES: [&str; 6] = ["multi_root", "extension_state", "switches", "profiles", "search", "agents"];
 /// The notification whose params are [`CatalogChanged`].
 pub const CATALOG_CHANGED: &str = "catalog/changed";
 
@@ -97,6 +99,8 @@ methods! {
     RootUpdate = "root/update": UpdateRootParams => RootUpdated;
     RootMove = "root/move": MoveRootParams => RootsMoved;
     RootRemove = "root/remove": RootParams => Change;
+
+    AgentList = "agent/list": SessionParams => Agents;
 
     ExtensionList = "extension/list": SessionParams => Extensions;
     ExtensionAdd = "extension/add": AddExtensionParams => ExtensionChanged;

@@ -33,6 +33,8 @@ pub fn methods() -> MethodTable {
     table.add::<protocol::RootMove>(Write, Engine::move_root);
     table.add::<protocol::RootRemove>(Write, Engine::remove_root);
 
+    table.add::<protocol::AgentList>(Background, Engine::list_agents);
+
     table.add::<protocol::ExtensionList>(Background, Engine::list_extensions);
     table.add::<protocol::ExtensionAdd>(Write, Engine::add_extension);
     table.add::<protocol::ExtensionUpdate>(Write, Engine::update_extension);

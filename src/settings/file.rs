@@ -66,6 +66,7 @@ pub struct SettingsFile {
     /// The profile that it chooses.
     pub profile: Option<String>,
     pub(super) additional_roots: Option<bool>,
+    pub(super) installed_plugins: Option<bool>,
     pub(super) directories: Option<Vec<String>>,
     pub(super) folders: Option<Vec<String>>,
     pub(super) watch: Option<WatchMode>,
@@ -94,8 +95,16 @@ impl SettingsFile {
             default_disabled: list(&settings.default_disabled),
             user_only: list(&settings.user_only),
         });
-        let SkillSettings { profiles, profile, additional_roots, directories, folders, watch, .. } =
-            settings.unwrap_or_default();
+        let SkillSettings {
+            profiles,
+            profile,
+            additional_roots,
+            installed_plugins,
+            directories,
+            folders,
+            watch,
+            ..
+        } = settings.unwrap_or_default();
         let profiles = (profiles.into_iter())
             .map(|(name, entries)| (name::key(&name).into_owned(), Profile { name, entries: list(&entries) }))
             .collect();
@@ -106,6 +115,7 @@ impl SettingsFile {
             profiles,
             profile,
             additional_roots,
+            installed_plugins,
             directories,
             folders,
             watch,

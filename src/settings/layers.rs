@@ -1,7 +1,7 @@
 //! What the files that apply to a session say together.
 
 use std::env;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::{Layer, WatchMode};
 use crate::disk::{self, AppDirs, ConfigReader};
@@ -9,18 +9,6 @@ use crate::model::decision::Scope;
 use crate::model::entries::Entry;
 use crate::model::rules::{Effect, List, Matcher, Origin, Rule};
 use crate::model::skill::Reason;
-
-const DEFAULT_FOLDERS: [&str; 9] = [
-    ".dsh/skills",
-    ".agents/skills",
-    ".claude/skills",
-    ".qwen/skills",
-    ".codex/skills",
-    ".gemini/skills",
-    ".github/skills",
-    ".cursor/skills",
-    ".opencode/skills",
-];
 
 /// The settings files that apply to a session.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -99,16 +87,14 @@ impl Settings {
         self.roots_switched_off_by().is_none()
     }
 
-    pub fn folders(&self) -> Vec<&str> {
-        match self.layers.iter().find_map(|layer| layer.folders.as_ref()) {
-            Some(folders) => folders.iter().map(String::as_str).collect(),
-            None => DEFAULT_FOLDERS.into(),
-        }
+    /// The skill folders that replace those of the agents, if a scope chooses any.
+    pub fn folders(&self) -> Option<&[String]> {
+        self.layers.iter().find_map(|layer| layer.folders.as_deref())
     }
 
-    /// The skill folders of a project, a root or the home folder.
-    pub fn skill_folders(&self, folder: &Path) -> Vec<PathBuf> {
-        self.folders().into_iter().map(|skills| folder.join(skills).components().collect()).collect()
+    /// Whether the plugins that agents have installed are extensions. Any scope can say no.
+    pub fn installed_plugins(&self) -> bool {
+        self.layers.iter().all(|layer| layer.installed_plugins != Some(false))
     }
 
     pub fn directories(&self) -> &[String] {

@@ -24,10 +24,11 @@ const DEFAULT_DISABLED: &str = "defaultDisabled";
 const USER_ONLY: &str = "userOnly";
 pub const PROFILES: &str = "profiles";
 const PROFILE: &str = "profile";
+const INSTALLED_PLUGINS: &str = "installedPlugins";
 const DIRECTORIES: &str = "directories";
 const FOLDERS: &str = "folders";
 const WATCH: &str = "watch";
-pub(super) const KEYS: [&str; 10] = [
+pub(super) const KEYS: [&str; 11] = [
     DISABLED,
     ENABLED,
     DEFAULT_DISABLED,
@@ -35,6 +36,7 @@ pub(super) const KEYS: [&str; 10] = [
     PROFILES,
     PROFILE,
     ADDITIONAL_ROOTS,
+    INSTALLED_PLUGINS,
     DIRECTORIES,
     FOLDERS,
     WATCH,
@@ -67,6 +69,8 @@ pub struct SkillSettings {
     pub profile: Option<String>,
     /// `false` in any scope switches off the skills of all additional roots.
     pub additional_roots: Option<bool>,
+    /// `false` in any scope hides the plugins that agents have installed.
+    pub installed_plugins: Option<bool>,
     /// More directories of user skills, each absolute or starting with `~/`. Not read from a workspace.
     pub directories: Option<Vec<String>>,
     /// Replaces the list of skill folders. Each is relative, with no `..`. Not read from a workspace.
@@ -161,6 +165,7 @@ fn read(text: &str, is_workspace: bool, warnings: &mut Vec<Finding>) -> Result<S
             USER_ONLY => settings.user_only = entries(property, key, warnings)?,
             PROFILES => settings.profiles = profiles(property, warnings)?,
             PROFILE => settings.profile = Some(profile_name(property)?),
+            INSTALLED_PLUGINS => settings.installed_plugins = Some(boolean(property)?),
             ADDITIONAL_ROOTS => settings.additional_roots = Some(boolean(property)?),
             DIRECTORIES => {
                 let expected = "an absolute path or start with `~/`";
@@ -331,7 +336,7 @@ mod tests {
         let text = under_skills(
             r#""disabled": [" PDF ",], /* note */ "enabled": ["/a:b"], "defaultDisabled": ["c"],
             "userOnly": ["u*"], "profiles": {"Work": ["w"]}, "profile": "work",
-            "additionalRoots": false, "directories": ["~/d"], "folders": ["./e..f"], "watch": "poll","#,
+            "additionalRoots": false, "installedPlugins": false, "directories": ["~/d"], "folders": ["./e..f"], "watch": "poll","#,
         );
         let expected = SkillSettings {
             disabled: vec![" PDF ".into()],
@@ -341,6 +346,7 @@ mod tests {
             profiles: [("Work".into(), vec!["w".into()])].into(),
             profile: Some("work".into()),
             additional_roots: Some(false),
+            installed_plugins: Some(false),
             directories: Some(vec!["~/d".into()]),
             folders: Some(vec!["./e..f".into()]),
             watch: Some(WatchMode::Poll),

@@ -132,6 +132,14 @@ impl State {
         Ok(workspaces.filter_map(|(origin, it)| it.extensions.remove(&id).map(|_| origin.clone())).collect())
     }
 
+    /// Whether the extension was added for other workspaces, and nothing was chosen about it in this one.
+    pub fn is_for_other_workspaces(&self, origin: &str, extension_id: &str) -> bool {
+        let activation = |origin: &str| self.choices(origin, extension_id)?.activation;
+        self.extensions.iter().any(|it| it.id == extension_id && !it.default_activation.is_enabled())
+            && activation(origin).is_none()
+            && self.workspaces.keys().any(|other| activation(other) == Some(Activation::Enabled))
+    }
+
     pub fn choices(&self, origin: &str, extension_id: &str) -> Option<&ExtensionChoices> {
         self.workspaces.get(origin)?.extensions.get(extension_id)
     }

@@ -7,6 +7,7 @@ use serde_json::{Map, Value};
 
 use super::personal::Personal;
 use super::{ExtensionChoices, StoredExtension};
+use crate::model::extension::Activation;
 
 pub(super) const FORMAT_VERSION: u64 = 1;
 
@@ -16,6 +17,9 @@ pub struct State {
     pub(super) revision: u64,
     #[serde(default)]
     pub extensions: Vec<StoredExtension>,
+    /// The user's default for a plugin that an agent installed, by extension id.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub plugin_defaults: BTreeMap<String, Activation>,
     /// By canonical origin.
     #[serde(default)]
     pub(super) workspaces: BTreeMap<String, Workspace>,
@@ -50,6 +54,7 @@ impl Default for State {
             version: FORMAT_VERSION,
             revision: 0,
             extensions: Vec::new(),
+            plugin_defaults: BTreeMap::new(),
             workspaces: BTreeMap::new(),
             unknown: Map::new(),
         }

@@ -3,8 +3,13 @@
 /// English averages about this many characters a token in the common tokenizers.
 const ASCII_PER_TOKEN: usize = 4;
 
+/// The cost of the line `- NAME: DESCRIPTION WHEN` in a listing. The name comes in parts.
+pub fn of_line(name: &[&str], description: &str, when_to_use: Option<&str>) -> usize {
+    estimate(name.iter().copied().chain(["- : \n", description, when_to_use.unwrap_or_default()]))
+}
+
 /// A token for every four ASCII characters of the `parts`, and one for each other character.
-pub fn estimate<'a>(parts: impl IntoIterator<Item = &'a str>) -> usize {
+fn estimate<'a>(parts: impl IntoIterator<Item = &'a str>) -> usize {
     let (mut ascii, mut other) = (0, 0);
     for part in parts {
         let count = part.bytes().filter(u8::is_ascii).count();

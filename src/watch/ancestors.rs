@@ -15,6 +15,8 @@ pub struct WatchedAncestors {
     /// The real paths whose change matters: each link on the way to one of the paths, and each end.
     /// They are in the form of [`comparable`].
     targets: BTreeSet<PathBuf>,
+    /// The folders in which every entry counts as a target.
+    listed: BTreeSet<PathBuf>,
     /// Those targets that are folders.
     pub ends: BTreeSet<Arc<Path>>,
     /// The nearest existing folder above each other target.
@@ -29,6 +31,7 @@ impl WatchedAncestors {
         let above: BTreeSet<_> = others.into_iter().filter_map(|target| target.parent()).collect();
         let existing = above.into_iter().filter_map(|parent| parent.ancestors().find(|it| it.is_dir()));
         Self {
+            listed: BTreeSet::new(),
             ends: ends.into_iter().map(|end| as_stored(end)).collect(),
             parents: existing.map(as_stored).collect(),
             targets: targets.iter().map(|target| comparable(target).into_owned()).collect(),
@@ -50,6 +53,12 @@ impl WatchedAncestors {
         all
     }
 
+    /// Adds every entry, present or to come, of the real `folders`.
+    pub fn with_entries_of(mut self, folders: &BTreeSet<PathBuf>) -> Self {
+        self.parents.extend(folders.iter().filter(|it| it.is_dir()).map(|it| as_stored(it)));
+        Self { listed: folders.iter().map(|folder| comparable(folder).into_owned()).collect(), ..self }
+    }
+
     /// Takes the value `now`, and returns whether that is another.
     pub fn update(&mut self, now: Self) -> bool {
         std::mem::replace(self, now) != *self
@@ -68,6 +77,7 @@ impl WatchedAncestors {
         let path = &*comparable(path);
         let mut from_path = self.targets.range::<Path, _>((Bound::Included(path), Bound::Unbounded));
         from_path.next().is_some_and(|target| target.starts_with(path))
+            || path.parent().is_some_and(|folder| self.listed.contains(folder))
     }
 
     pub fn lead_through_any<'a>(&self, paths: impl IntoIterator<Item = &'a PathBuf>) -> bool {

@@ -19,6 +19,8 @@ pub struct WatchPlan {
     pub(super) config_files: BTreeSet<PathBuf>,
     /// The origins, roots and manifests, which decide what the sources are.
     pub(super) owners: BTreeSet<PathBuf>,
+    /// The real folders whose entries say which plugins are installed.
+    pub(super) plugin_folders: BTreeSet<PathBuf>,
     pub(super) watched: HashMap<Arc<Source>, Arc<WatchTargets>>,
     /// The sources that are past the budget for roots, or do not answer.
     pub(super) polled: HashSet<Arc<Source>>,
@@ -41,6 +43,9 @@ impl WatchPlan {
         self.config_files.extend(config_files.map(Path::to_owned));
         self.owners.extend([inputs.user.boundary.clone(), inputs.options.origin.to_path_buf()]);
         self.owners.extend(inputs.extensions.iter().map(|extension| extension.manifest_path.clone()));
+        let (paths, folders) = inputs.agents.watched();
+        self.owners.extend(paths.cloned());
+        self.plugin_folders.extend(folders.cloned());
         for input in &inputs.roots {
             let Some(path) = input.root.path.as_ref().map(PathBuf::from).filter(|it| it.is_absolute()) else {
                 continue;

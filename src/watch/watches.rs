@@ -165,7 +165,8 @@ impl Watches {
     }
 
     fn watch(&mut self, plan: &WatchPlan) -> Result<Changes, String> {
-        let owners = WatchedAncestors::of_those_that_answer(&plan.owners, &self.watchdog);
+        let owners = WatchedAncestors::of_those_that_answer(&plan.owners, &self.watchdog)
+            .with_entries_of(&plan.plugin_folders);
         let owners_moved =
             self.config_files.update(WatchedAncestors::of(&plan.config_files)) | self.owners.update(owners);
         let released = self.sources.extract_if(|source, _| !plan.watched.contains_key(source)).count();

@@ -34,6 +34,7 @@ fn a_row_describes_its_skill_without_the_body() {
             "id": "review", "reference": "/review", "name": "review", "description": "About review",
             "path": path, "source": {"kind": "project"}, "userInvocable": true, "modelInvocable": true,
             "enabled": true, "argumentHint": "[file]", "paths": ["src/**"], "pathGated": true,
+            "baseDir": path.parent(), "agents": [], "tokens": 6,
         })
     );
 }

@@ -22,10 +22,11 @@ fn list_shows_the_state_of_each_skill_and_all_adds_the_rest() {
     world.skill_with("app", "release", "disable-model-invocation: true");
     world.ok("disable deploy");
 
-    let on = ["SKILL SOURCE STATE DESCRIPTION", "/release project user-only About release"];
-    assert_eq!(world.ok("list").rows(), [on[0], on[1], "/review project on About review"]);
+    let on = ["SKILL SOURCE STATE TOKENS DESCRIPTION", "/release project user-only - About release"];
+    let total = "2 skills, about 6 tokens in each request to the model.";
+    assert_eq!(world.ok("list").rows(), [on[0], on[1], "/review project on 6 About review", total]);
     let all = world.ok("list --all").rows();
-    assert_eq!(all[1], "/api:deploy root off:hard About deploy");
+    assert_eq!(all[1], "/api:deploy root off:hard - About deploy");
     assert!(all[4].starts_with("/review user shadowed"), "{all:?}");
 }
 
@@ -39,7 +40,7 @@ fn columns_line_up_under_wide_characters_and_long_descriptions_are_cut() {
     );
     let out = world.ok("list").out;
     assert!(out.contains("\n/部署   project") && out.contains("\n/abcde  project"), "{out}");
-    assert!(out.contains("…\n") && out.len() < 250, "{out}");
+    assert!(out.contains("…\n") && out.len() < 330, "{out}");
 }
 
 #[test]

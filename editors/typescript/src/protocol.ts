@@ -40,6 +40,29 @@ file?: string, };
 /**
  * Of a root or an extension. It is worked out on each use and never stored.
  */
+export type AgentId = "claude" | "codex" | "gemini" | "qwen" | "opencode" | "pi" | "dsh" | "copilot" | "cursor";
+
+export type AgentInfo = { id: AgentId, name: string, 
+/**
+ * Whether the agent's config folder exists.
+ */
+present: boolean, connected: boolean, 
+/**
+ * How many skills it has here.
+ */
+skills: number, 
+/**
+ * About what those that it lists for its model cost in every request.
+ */
+tokens: number, };
+
+/**
+ * What one agent does with a skill.
+ */
+export type AgentNote = { agent: AgentId, detail: string, };
+
+export type Agents = { generation: number, agents: Array<AgentInfo>, };
+
 export type Availability = "available" | "missing" | "redirected" | "invalid";
 
 /**
@@ -55,7 +78,15 @@ usable: boolean, reason?: Reason,
 /**
  * Names what decided, and how to change it.
  */
-detail: string, };
+detail: string, 
+/**
+ * The present agents that have it.
+ */
+agents?: Array<AgentId>, 
+/**
+ * What each agent that finds it, or another file of its name, does with it.
+ */
+agentNotes?: Array<AgentNote>, };
 
 export type CatalogChanged = { session: string, generation: number, causes: Array<Cause>, added: Array<string>, removed: Array<string>, updated: Array<string>, 
 /**
@@ -63,7 +94,7 @@ export type CatalogChanged = { session: string, generation: number, causes: Arra
  */
 revoked: Array<string>, truncated?: boolean, };
 
-export type Cause = "roots" | "settings" | "extensions" | "files" | "session";
+export type Cause = "roots" | "settings" | "extensions" | "files" | "session" | "agents";
 
 /**
  * What every mutation reports.
@@ -126,7 +157,11 @@ export type Extension = { id: string, name: string, version?: string, path: stri
 /**
  * Why it is not available.
  */
-detail?: string, artifactGeneration: number, defaultActivation: Activation, workspaceActivation?: Activation, active: boolean, };
+detail?: string, artifactGeneration: number, defaultActivation: Activation, workspaceActivation?: Activation, active: boolean, 
+/**
+ * The agents that have installed it. A registered extension has none.
+ */
+installedBy?: Array<AgentId>, };
 
 export type ExtensionChanged = { extension: Extension, generation: number, 
 /**
@@ -194,7 +229,11 @@ all?: boolean,
 /**
  * A generation that the client holds.
  */
-since?: number, };
+since?: number, 
+/**
+ * Lists what this agent has, in place of the catalog.
+ */
+agent?: AgentId, };
 
 export type LoadParams = { 
 /**
@@ -346,7 +385,7 @@ budget?: number, names?: PromptNames,
  */
 query?: string, };
 
-export type Reason = "not_found" | "invalid_skill" | "shadowed" | "reserved" | "hard" | "default" | "profile" | "inactive_extension" | "untrusted" | "workspace_missing" | "settings_unreadable" | "root_off" | "roots_off" | "root_unavailable" | "not_user_invocable" | "not_model_invocable" | "path_gated" | "stale";
+export type Reason = "not_found" | "invalid_skill" | "shadowed" | "reserved" | "hard" | "default" | "profile" | "inactive_extension" | "untrusted" | "workspace_missing" | "settings_unreadable" | "root_off" | "roots_off" | "root_unavailable" | "agent" | "not_user_invocable" | "not_model_invocable" | "path_gated" | "stale";
 
 export type Reference = { 
 /**
@@ -488,7 +527,23 @@ reserved?: boolean,
 /**
  * True while `paths` hides the skill from the model.
  */
-pathGated?: boolean, };
+pathGated?: boolean, whenToUse?: string, 
+/**
+ * The folder against which the skill's relative paths are meant.
+ */
+baseDir: string, 
+/**
+ * The present agents that have the skill.
+ */
+agents: Array<AgentId>, 
+/**
+ * What the agent in question calls the skill.
+ */
+agentName?: string, 
+/**
+ * About what its line in a listing costs a model.
+ */
+tokens: number, };
 
 export type SessionParams = { 
 /**
@@ -704,6 +759,7 @@ export interface Methods {
   "root/update": { params: UpdateRootParams; result: RootUpdated };
   "root/move": { params: MoveRootParams; result: RootsMoved };
   "root/remove": { params: RootParams; result: Change };
+  "agent/list": { params: SessionParams; result: Agents };
   "extension/list": { params: SessionParams; result: Extensions };
   "extension/add": { params: AddExtensionParams; result: ExtensionChanged };
   "extension/update": { params: UpdateExtensionParams; result: ExtensionChanged };

@@ -1,0 +1,99 @@
+//! What agents have, in the forms that clients ask for: rows, totals and notes on one skill.
+
+use crate::agents::{Agent, Offer, OfferState, View};
+use crate::catalog::{Catalog, SkillView};
+use crate::model::agent::AgentId;
+use crate::model::skill::{self, Reason, Skill, SkillSource, SourceKind};
+use crate::protocol::{AgentInfo, AgentNote};
+use crate::text::tokens;
+
+/// What `agent` has, by reference. `all` adds what it finds but does not offer.
+pub fn rows(catalog: &Catalog, agent: AgentId, all: bool) -> Vec<Skill> {
+    rows_of_each(catalog, &[agent], all).pop().unwrap_or_default()
+}
+
+/// Every agent, with totals for those that are present.
+pub fn agents(catalog: &Catalog) -> Vec<AgentInfo> {
+    let present: Vec<_> = catalog.inputs.agents.present().map(|setup| setup.id).collect();
+    let mut rows = rows_of_each(catalog, &present, false).into_iter();
+    let describe = |&id: &AgentId| {
+        let is_present = present.contains(&id);
+        let skills = if is_present { rows.next().unwrap_or_default() } else { Vec::new() };
+        AgentInfo {
+            id,
+            name: Agent::of(id).name.into(),
+            present: is_present,
+            connected: false,
+            skills: skills.len(),
+            tokens: skills.iter().map(Skill::listed_tokens).sum(),
+        }
+    };
+    AgentId::ALL.iter().map(describe).collect()
+}
+
+/// What each present agent does with the skill, or with another file of its name.
+pub fn notes(skill: SkillView<'_>) -> Vec<AgentNote> {
+    let note = |agent: AgentId| {
+        let namesake = || skill.catalog.agents.view(agent).describe_namesake(&skill.file.key);
+        let detail = match skill.offer_in(agent) {
+            Some(offer) => offer.describe(),
+            None => skill.namespace.label.is_none().then(namesake)??,
+        };
+        Some(AgentNote { agent, detail })
+    };
+    skill.catalog.inputs.agents.present().filter_map(|setup| note(setup.id)).collect()
+}
+
+fn rows_of_each(catalog: &Catalog, agents: &[AgentId], all: bool) -> Vec<Vec<Skill>> {
+    let rows_of = |(&agent, view): (&AgentId, View)| {
+        let offers = view.offers.iter().filter(|offer| all || offer.is_on());
+        let mut rows: Vec<_> = offers.filter_map(|offer| row_of(catalog, agent, offer)).collect();
+        rows.sort_by(|a, b| a.reference.cmp(&b.reference));
+        rows
+    };
+    agents.iter().zip(catalog.agents.scan_views(agents)).map(rows_of).collect()
+}
+
+/// The row describes the agent's own file and the agent's own choices, whatever skillcar's are.
+fn row_of(catalog: &Catalog, agent: AgentId, offer: &Offer) -> Option<Skill> {
+    let (file, header) = (&offer.file, offer.file.header.as_ref()?);
+    let known = catalog.skill_of(offer);
+    let bare = catalog.namespace(None)?;
+    let (namespace, source) = known.map_or((bare, bare.sources.last()?), |it| (it.namespace, it.source));
+    let skill = SkillView { catalog, namespace, source, file, header, beaten_by: None };
+    let mut row = skill.to_skill();
+    if known.is_none() {
+        let label = offer.plugin.as_ref().map(|plugin| plugin.name.as_str());
+        row.reference = skill::reference(label, &header.name);
+        row.id.clone_from(&row.reference);
+        row.source = source_of(offer);
+    }
+    row.agents = known.map(SkillView::agents).unwrap_or_default();
+    if offer.is_on() && !row.agents.contains(&agent) {
+        row.agents.push(agent);
+        row.agents.sort();
+    }
+    row.path = offer.path.display().to_string();
+    row.base_dir = offer.path.parent()?.display().to_string();
+    row.agent_name = Some(offer.name.clone());
+    row.tokens = tokens::of_line(&[&offer.name], &header.description, header.when_to_use.as_deref());
+    row.model_invocable = offer.model_invocable;
+    (row.disabled_reason, row.shadowed_by) = match &offer.state {
+        OfferState::On => (None, None),
+        OfferState::Shadowed(winner) => (None, Some(winner.display().to_string())),
+        OfferState::SwitchedOff(_) | OfferState::PluginOff | OfferState::Untrusted => {
+            (Some(Reason::Agent), None)
+        }
+    };
+    row.enabled = row.disabled_reason.is_none();
+    (row.locked_scope, row.reserved, row.path_gated) = (None, None, None);
+    Some(row)
+}
+
+fn source_of(offer: &Offer) -> SkillSource {
+    match &offer.plugin {
+        Some(plugin) => SkillSource { kind: SourceKind::Extension, id: Some(plugin.extension_id().into()) },
+        None if offer.is_project => SkillSource { kind: SourceKind::Project, id: None },
+        None => SkillSource { kind: SourceKind::User, id: None },
+    }
+}

@@ -1,0 +1,72 @@
+//! Joins the catalog's skills to the agents' views of them.
+
+use super::{Catalog, ExtensionInput, Owner, SkillView};
+use crate::agents::{Exclusion, Offer, ShareInputs};
+use crate::model::agent::AgentId;
+use crate::model::skill::{Caller, Reason, Status};
+
+impl<'a> SkillView<'a> {
+    pub fn extension(self) -> Option<&'a ExtensionInput> {
+        if let Owner::Extension(input) = &self.namespace.owner { Some(input) } else { None }
+    }
+
+    /// How `agent` sees this skill, if it finds the skill at all.
+    pub fn offer_in(self, agent: AgentId) -> Option<&'a Offer> {
+        let plugin_name = self.extension().map(|input| input.extension.name.as_str());
+        self.catalog.agents.view(agent).offer_of(self.file, plugin_name)
+    }
+
+    /// The present agents that have this skill.
+    pub fn agents(self) -> Vec<AgentId> {
+        let present = self.catalog.inputs.agents.present().map(|setup| setup.id);
+        present.filter(|&agent| self.offer_in(agent).is_some_and(Offer::is_on)).collect()
+    }
+
+    /// What the session's agent calls the skill, if the agent finds it.
+    pub fn agent_name(self) -> Option<&'a str> {
+        Some(&self.offer_in(self.catalog.inputs.options.agent?)?.name)
+    }
+
+    /// Says what keeps the skill out of the session's share, unless skillcar's own rules already do.
+    pub(super) fn describe_exclusion(self, caller: Caller) -> Option<String> {
+        let agent = self.catalog.inputs.options.agent?;
+        let is_cause = self.refusal(caller).is_some() && self.own_status().refusal(caller).is_none();
+        let extension = self.extension().map(|input| input.extension.name.as_str());
+        Some(self.exclusion(agent).filter(|_| is_cause)?.describe(agent, extension))
+    }
+
+    /// What keeps the skill out of the share of `agent`, if anything does.
+    pub fn exclusion(self, agent: AgentId) -> Option<Exclusion<'a>> {
+        let installed = self.extension().and_then(|input| input.installed.as_ref());
+        let inputs = ShareInputs {
+            file: self.file,
+            namespace: self.namespace.label.as_deref(),
+            is_extension: self.extension().is_some(),
+            is_agents_plugin: installed.is_some_and(|it| !it.is_activated),
+        };
+        self.catalog.agents.exclusion(agent, inputs)
+    }
+
+    /// The skill's status in the share of `agent`, whichever agent the session serves.
+    pub fn status_in_share(self, agent: AgentId) -> Status {
+        let mut status = self.own_status();
+        match self.exclusion(agent) {
+            Some(Exclusion::UserOnly(_)) => status.model_invocable = false,
+            Some(_) => status.disabled_reason = status.disabled_reason.or(Some(Reason::Agent)),
+            None => {}
+        }
+        status
+    }
+}
+
+impl Catalog {
+    /// The skill for which an agent's offer stands, if the catalog has one.
+    pub fn skill_of(&self, offer: &Offer) -> Option<SkillView<'_>> {
+        let namespace = match &offer.plugin {
+            Some(plugin) => self.extension(&plugin.name).ok()?.0,
+            None => self.namespace(None)?,
+        };
+        let plugin_name = offer.plugin.as_ref().map(|plugin| plugin.name.as_str());
+        self.namesakes(namespace, &offer.file.key).find(|skill| offer.stands_for(skill.file, plugin_name))
+    }
+}
