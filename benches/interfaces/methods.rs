@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::peer::{Peer, count};
 use crate::report::Report;
-use crate::workspace::{Skill, Workspace};
+use crate::workspace::{Skill, Workspace, phrase};
 
 pub const ROUNDS: usize = 9;
 
@@ -136,6 +136,20 @@ fn questions(workspace: &Workspace, server: &mut Peer, report: &mut Report) {
     };
     report.median("`catalog/search`, first", 1, &mut search);
     report.median("`catalog/search`", ROUNDS, &mut search);
+    let request = phrase(&mut fastrand::Rng::with_seed(3), 300, " ");
+    report.median("`catalog/search`, 300 words", ROUNDS, |_| {
+        server.time("catalog/search", json!({"query": request}))
+    });
+    report.median("`catalog/search`, explained", ROUNDS, |_| {
+        server.time("catalog/search", json!({"query": "one step of a release", "explain": true}))
+    });
+    report.median("`catalog/search`, after a save", ROUNDS, |round| {
+        time_edit(server, workspace.sample(round), round);
+        server.time("catalog/search", json!({"query": "edited"}))
+    });
+    report.median("`catalog/prompt`, 8,000 characters, with a query", ROUNDS, |_| {
+        server.time("catalog/prompt", json!({"budget": 8000, "query": "deploying and reviewing a release"}))
+    });
     report.median("`catalog/explain`", ROUNDS, |round| {
         server.time("catalog/explain", json!({"name": workspace.sample(round).name}))
     });

@@ -5,6 +5,7 @@ use std::sync::{Arc, mpsc};
 use rmcp::model::ServerNotification;
 use tokio::sync::watch;
 
+use super::client::Client;
 use super::{prompts, skills, tools};
 use crate::catalog::Catalog;
 use crate::engine::{Engine, Recheck};
@@ -12,13 +13,13 @@ use crate::model::error::Result;
 
 /// One MCP list: how to tell that it differs between two catalogs, and how to say so.
 struct McpList {
-    differs: fn(&Catalog, &Catalog, usize) -> bool,
+    differs: fn(&Catalog, &Catalog, Client) -> bool,
     notification: fn() -> ServerNotification,
 }
 
 const LISTS: [McpList; 3] = [
     McpList {
-        differs: |a, b, budget| tools::search_description(a, budget) != tools::search_description(b, budget),
+        differs: |a, b, client| tools::search_description(a, client) != tools::search_description(b, client),
         notification: || ServerNotification::ToolListChangedNotification(Default::default()),
     },
     McpList {
@@ -44,7 +45,7 @@ pub struct Changes {
 
 impl Changes {
     /// Compares catalogs on a thread of its own, until the process ends.
-    pub fn follow(engine: &Arc<Engine>, budget: usize) -> Result<Self> {
+    pub fn follow(engine: &Arc<Engine>, client: Client) -> Result<Self> {
         let (wake, woken) = mpsc::sync_channel(1);
         engine.on_change(move |_| {
             // A full channel already holds a wake-up.
@@ -59,7 +60,7 @@ impl Changes {
                 let has_gap = now.generation > before.generation + 1;
                 let mut next = *versions.borrow();
                 for (list, version) in LISTS.iter().zip(&mut next) {
-                    if has_gap || (list.differs)(&before, &now, budget) {
+                    if has_gap || (list.differs)(&before, &now, client) {
                         *version = now.generation;
                     }
                 }

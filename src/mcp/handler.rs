@@ -3,21 +3,19 @@
 use std::sync::Arc;
 
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, GetPromptRequestParams, GetPromptResponse,
-    GetSkillRequestParams, GetSkillResult, Implementation, ListPromptsResult, ListResourcesResult,
-    ListSkillsResult, ListToolsResult, PaginatedRequestParams, ReadResourceRequestParams,
-    ReadResourceResponse, ServerCapabilities, ServerConfig, SubscriptionFilter,
+    CallToolRequestParams, CallToolResponse, DiscoverResult, GetPromptRequestParams, GetPromptResponse,
+    GetSkillRequestParams, GetSkillResult, Implementation, InitializeRequestParams, InitializeResult,
+    ListPromptsResult, ListResourcesResult, ListSkillsResult, ListToolsResult, PaginatedRequestParams,
+    ReadResourceRequestParams, ReadResourceResponse, ServerCapabilities, ServerConfig, SubscriptionFilter,
 };
 use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 
-use super::changes::Changes;
+use super::client::Client;
+use super::connection::Connection;
 use super::transport::EndOfInput;
 use super::{prompts, skills, tools};
 use crate::engine::Engine;
-
-const INSTRUCTIONS: &str = "Skills are instructions that the user keeps for particular tasks. Before a \
-    task, look for one with search_skills; if one fits, call load_skill and follow it.";
 
 type Context = RequestContext<RoleServer>;
 type Paging = Option<PaginatedRequestParams>;
@@ -25,22 +23,27 @@ type Reply<T> = Result<T, ErrorData>;
 
 /// The MCP server, whose methods rmcp calls.
 pub struct Handler {
-    pub engine: Arc<Engine>,
-    /// The most characters that the model's listing may take.
-    pub budget: usize,
-    pub changes: Changes,
+    pub connection: Arc<Connection>,
     pub end_of_input: EndOfInput,
 }
 
 impl Handler {
     async fn run<T: Send + 'static, E: Into<ErrorData>>(
         &self,
-        work: impl FnOnce(&Engine) -> Result<T, E> + Send + 'static,
+        context: &Context,
+        work: impl FnOnce(&Engine, Client) -> Result<T, E> + Send + 'static,
     ) -> Reply<T> {
-        let engine = self.engine.clone();
-        let outcome = tokio::task::spawn_blocking(move || work(&engine).map_err(Into::into)).await;
-        outcome.map_err(|panic| ErrorData::internal_error(panic.to_string(), None))?
+        let (connection, name) = (self.connection.clone(), client_name(context));
+        let outcome = tokio::task::spawn_blocking(move || {
+            let (client, _) = connection.open(&name)?;
+            work(&connection.engine, client).map_err(Into::into)
+        });
+        outcome.await.map_err(|panic| ErrorData::internal_error(panic.to_string(), None))?
     }
+}
+
+fn client_name(context: &Context) -> String {
+    context.client_info().map(|client| client.name).unwrap_or_default()
 }
 
 fn cursor(paging: Paging) -> Option<String> {
@@ -59,49 +62,67 @@ impl ServerHandler for Handler {
             .enable_skills();
         ServerConfig::new(capabilities.build())
             .with_server_info(Implementation::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION")))
-            .with_instructions(INSTRUCTIONS)
     }
 
-    async fn list_tools(&self, _: Paging, _: Context) -> Reply<ListToolsResult> {
-        let budget = self.budget;
-        self.run(move |engine| tools::list(engine, budget)).await
+    async fn initialize(
+        &self,
+        request: InitializeRequestParams,
+        context: Context,
+    ) -> Reply<InitializeResult> {
+        context.peer.set_peer_info(request.clone());
+        let instructions = self.run(&context, tools::instructions).await?;
+        Ok(self.negotiate_initialize(&request)?.with_instructions(instructions))
     }
 
-    async fn call_tool(&self, request: CallToolRequestParams, _: Context) -> Reply<CallToolResponse> {
-        self.run(|engine| tools::call(engine, request)).await.map(Into::into)
+    async fn discover(&self, context: Context) -> Reply<DiscoverResult> {
+        let info = self.get_info().with_instructions(self.run(&context, tools::instructions).await?);
+        Ok(DiscoverResult::from_server_info(self.supported_protocol_versions().into_owned(), info))
     }
 
-    async fn list_prompts(&self, paging: Paging, _: Context) -> Reply<ListPromptsResult> {
-        self.run(|engine| prompts::list(engine, cursor(paging))).await
+    async fn list_tools(&self, _: Paging, context: Context) -> Reply<ListToolsResult> {
+        self.run(&context, tools::list).await
     }
 
-    async fn get_prompt(&self, request: GetPromptRequestParams, _: Context) -> Reply<GetPromptResponse> {
-        self.run(|engine| prompts::get(engine, request)).await.map(Into::into)
+    async fn call_tool(&self, request: CallToolRequestParams, context: Context) -> Reply<CallToolResponse> {
+        self.run(&context, |engine, _| tools::call(engine, request)).await.map(Into::into)
     }
 
-    async fn list_skills(&self, paging: Paging, _: Context) -> Reply<ListSkillsResult> {
-        self.run(|engine| skills::list(engine, cursor(paging))).await
+    async fn list_prompts(&self, paging: Paging, context: Context) -> Reply<ListPromptsResult> {
+        self.run(&context, |engine, client| prompts::list(engine, client, cursor(paging))).await
     }
 
-    async fn get_skill(&self, request: GetSkillRequestParams, _: Context) -> Reply<GetSkillResult> {
-        self.run(move |engine| skills::get(engine, &request.uri)).await
+    async fn get_prompt(
+        &self,
+        request: GetPromptRequestParams,
+        context: Context,
+    ) -> Reply<GetPromptResponse> {
+        self.run(&context, |engine, client| prompts::get(engine, client, request)).await.map(Into::into)
     }
 
-    async fn list_resources(&self, paging: Paging, _: Context) -> Reply<ListResourcesResult> {
-        self.run(|engine| skills::list_resources(engine, cursor(paging))).await
+    async fn list_skills(&self, paging: Paging, context: Context) -> Reply<ListSkillsResult> {
+        self.run(&context, |engine, _| skills::list(engine, cursor(paging))).await
+    }
+
+    async fn get_skill(&self, request: GetSkillRequestParams, context: Context) -> Reply<GetSkillResult> {
+        self.run(&context, move |engine, _| skills::get(engine, &request.uri)).await
+    }
+
+    async fn list_resources(&self, paging: Paging, context: Context) -> Reply<ListResourcesResult> {
+        self.run(&context, |engine, _| skills::list_resources(engine, cursor(paging))).await
     }
 
     async fn read_resource(
         &self,
         request: ReadResourceRequestParams,
-        _: Context,
+        context: Context,
     ) -> Reply<ReadResourceResponse> {
-        self.run(move |engine| skills::read(engine, &request.uri)).await.map(Into::into)
+        self.run(&context, move |engine, _| skills::read(engine, &request.uri)).await.map(Into::into)
     }
 
     /// A client that sent `initialize` is told of changes to every list.
     async fn on_initialized(&self, context: NotificationContext<RoleServer>) {
-        let mut changes = self.changes.clone();
+        // `initialize` has opened the session, so no name is needed.
+        let Ok((_, mut changes)) = self.connection.open("") else { return };
         tokio::spawn(async move {
             while let Some(notification) = changes.next().await
                 && context.peer.send_notification(notification).await.is_ok()
@@ -121,7 +142,7 @@ impl ServerHandler for Handler {
 
     /// From protocol 2026-07-28 on, a client asks for the lists that it wants to hear of.
     async fn listen(&self, context: SubscriptionContext) -> Reply<()> {
-        let mut changes = self.changes.clone();
+        let (_, mut changes) = self.connection.open(&client_name(context.request_context()))?;
         loop {
             tokio::select! {
                 // The sink refuses the lists that were not asked for.

@@ -5,9 +5,12 @@
 
 mod address;
 mod changes;
+mod client;
+mod connection;
 mod handler;
 mod media;
 mod page;
+mod prompt_arguments;
 mod prompts;
 mod serve;
 mod skills;

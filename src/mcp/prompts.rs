@@ -1,11 +1,9 @@
 //! One prompt for each skill that the user may invoke.
 
-use rmcp::model::{
-    GetPromptRequestParams, GetPromptResult, ListPromptsResult, Prompt, PromptArgument, PromptMessage, Role,
-};
-use serde::Deserialize;
+use rmcp::model::{GetPromptRequestParams, GetPromptResult, ListPromptsResult, Prompt, PromptMessage, Role};
 
-use super::{page, parse_arguments};
+use super::client::Client;
+use super::{page, prompt_arguments};
 use crate::catalog::{Catalog, SkillView};
 use crate::engine::{Engine, Recheck};
 use crate::header::standard_description;
@@ -13,22 +11,16 @@ use crate::model::error::Result;
 use crate::model::skill::Caller;
 use crate::text::plain;
 
-/// The arguments that every prompt takes.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Arguments {
-    arguments: Option<String>,
-}
-
-pub fn list(engine: &Engine, cursor: Option<String>) -> Result<ListPromptsResult> {
+pub fn list(engine: &Engine, client: Client, cursor: Option<String>) -> Result<ListPromptsResult> {
     let catalog = engine.catalog(None, Recheck::Sources)?;
     let skills = page::after(&catalog, cursor.as_deref(), is_offered)?;
-    let (prompts, next_cursor) = page::fill(skills, page::ROWS, |skill| (prompt(skill), 1));
+    let (prompts, next_cursor) = page::fill(skills, page::ROWS, |skill| (prompt(skill, client), 1));
     Ok(ListPromptsResult { prompts, next_cursor, ..ListPromptsResult::default() })
 }
 
-pub fn get(engine: &Engine, request: GetPromptRequestParams) -> Result<GetPromptResult> {
-    let Arguments { arguments } = parse_arguments(request.arguments)?;
+pub fn get(engine: &Engine, client: Client, request: GetPromptRequestParams) -> Result<GetPromptResult> {
+    let arguments =
+        prompt_arguments::typed_text(client.argument_style(), request.arguments.unwrap_or_default())?;
     let loaded = super::load(engine, request.name, Caller::User, arguments)?;
     Ok(GetPromptResult::new(vec![PromptMessage::new_text(Role::User, loaded.content)]))
 }
@@ -43,13 +35,12 @@ fn is_offered(skill: SkillView<'_>) -> bool {
     skill.refusal(Caller::User).is_none()
 }
 
-fn prompt(skill: SkillView<'_>) -> Prompt {
+fn prompt(skill: SkillView<'_>, client: Client) -> Prompt {
     let line = |text| plain::one_line(standard_description(text));
-    let mut arguments = PromptArgument::new("arguments").with_required(false);
-    arguments.description = skill.header.argument_hint.as_deref().map(|hint| line(hint).into_owned());
+    let hint = skill.header.argument_hint.as_deref().map(|hint| line(hint).into_owned());
     Prompt::new(
         skill.reference().trim_start_matches('/'),
         Some(line(&skill.header.description)),
-        Some(vec![arguments]),
+        Some(prompt_arguments::declare(client.argument_style(), hint)),
     )
 }

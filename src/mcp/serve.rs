@@ -1,4 +1,4 @@
-//! Opens the session, and runs the MCP server on it.
+//! Runs the MCP server on standard input and output.
 
 use std::io;
 use std::path::Path;
@@ -8,10 +8,10 @@ use std::sync::Arc;
 use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
 
-use super::changes::Changes;
+use super::client::Client;
+use super::connection::Connection;
 use super::handler::Handler;
 use super::transport::BoundedStdio;
-use crate::catalog::SessionOptions;
 use crate::engine::Engine;
 
 /// With the words around it, the listing fits the 2,048 characters that Claude Code keeps of a
@@ -23,16 +23,11 @@ pub const DEFAULT_BUDGET: usize = 1800;
 /// `budget` is the most characters that the model's listing may take.
 pub fn serve(engine: Arc<Engine>, cwd: &Path, trusted: bool, budget: usize) -> io::Result<ExitCode> {
     let options = engine.options_at(cwd, trusted).map_err(io::Error::other)?;
-    // MCP has no way to report the files that the agent works on.
-    engine
-        .open_default_session(SessionOptions { reports_touched_paths: false, ..options })
-        .map_err(io::Error::other)?;
-    let changes = Changes::follow(&engine, budget).map_err(io::Error::other)?;
-    engine.follow_changes();
+    let connection = Arc::new(Connection::new(engine, options, Client { agent: None, budget }));
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
     let outcome = runtime.block_on(async {
         let (transport, end_of_input) = BoundedStdio::new();
-        match (Handler { engine, budget, changes, end_of_input }).serve(transport).await {
+        match (Handler { connection, end_of_input }).serve(transport).await {
             Ok(service) => service.waiting().await.map(drop).map_err(io::Error::other),
             // A client may ask `server/discover` of one process, and then start another.
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),

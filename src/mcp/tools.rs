@@ -1,4 +1,6 @@
-//! The three tools, which act as the model.
+//! The three tools, which act as the model, and the words that tell the model of them.
+//!
+//! A tool ignores arguments that it does not know, since Gemini CLI adds some of its own.
 
 use std::path::Path;
 
@@ -10,6 +12,7 @@ use rmcp::schemars::{self, JsonSchema};
 use serde::Deserialize;
 use serde_json::json;
 
+use super::client::Client;
 use super::{media, parse_arguments};
 use crate::catalog::{Catalog, SkillView};
 use crate::delivery::read_resource;
@@ -28,14 +31,12 @@ const READ: &str = "read_skill_file";
 const RESULTS_BUDGET: usize = 8000;
 
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 struct Search {
     /// A few words about the task.
     query: String,
 }
 
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 struct Load {
     /// As listed: `/name` or `/namespace:name`.
     skill: String,
@@ -47,7 +48,6 @@ struct Load {
 }
 
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 struct Read {
     /// As listed: `/name` or `/namespace:name`.
     skill: String,
@@ -55,30 +55,50 @@ struct Read {
     path: String,
 }
 
-pub fn list(engine: &Engine, budget: usize) -> Result<ListToolsResult> {
+pub fn list(engine: &Engine, client: Client) -> Result<ListToolsResult> {
     let catalog = engine.catalog(None, Recheck::Sources)?;
     Ok(ListToolsResult::with_all_items(vec![
-        tool::<Search>(SEARCH, search_description(&catalog, budget)),
+        tool::<Search>(SEARCH, search_description(&catalog, client)),
         tool::<Load>(LOAD, "Loads a skill's instructions. Follow them for the task at hand.".to_owned()),
         tool::<Read>(READ, "Reads a text file or an image from a skill's own folder.".to_owned()),
     ]))
 }
 
 fn tool<Arguments: JsonSchema + 'static>(name: &'static str, description: String) -> Tool {
+    // Without this, Claude Code shows the model a tool's name alone until the model asks for more.
+    let always_load = JsonObject::from_iter([("anthropic/alwaysLoad".to_owned(), true.into())]);
     Tool::new(name, description, JsonObject::new())
+        .with_meta(always_load.into())
         .with_input_schema::<Arguments>()
         .with_annotations(ToolAnnotations::new().read_only(true).open_world(false))
 }
 
 /// The listing comes last, so that a client which cuts the description cuts only that.
-pub fn search_description(catalog: &Catalog, budget: usize) -> String {
-    let listing = catalog.prompt(&[], |skill| skill.is_advertised(), Some(budget), PromptNames::Reference);
+pub fn search_description(catalog: &Catalog, client: Client) -> String {
+    let purpose = "Searches all the user's skills, and gives their descriptions.";
+    let listing = if client.hides_tools() { String::new() } else { listing_for(catalog, client) };
+    format!("{purpose} Pass the one that fits to {LOAD}.{listing}")
+}
+
+/// The server's instructions. They start briefly, because Codex may keep only 250 characters.
+pub fn instructions(engine: &Engine, client: Client) -> Result<String> {
+    let mut text =
+        format!("Before a task, look for the user's skill for it with {SEARCH}, and follow it with {LOAD}.");
+    if client.needs_listing_in_instructions() {
+        text += &listing_for(&*engine.catalog(None, Recheck::Sources)?, client);
+    }
+    Ok(text)
+}
+
+/// The listing, as it follows a sentence. It is empty if there is nothing to list.
+fn listing_for(catalog: &Catalog, client: Client) -> String {
+    let listing =
+        catalog.prompt(&[], |skill| skill.is_advertised(), Some(client.budget), PromptNames::Reference);
     let omitted = match listing.omitted.len() {
         0 => String::new(),
         count => format!(" {count} more are not listed here."),
     };
-    let purpose = "Searches the user's skills, listed here or not, and gives their descriptions.";
-    format!("{purpose} Pass the one that fits to {LOAD}.{omitted}\n\n{}", listing.text).trim_end().to_owned()
+    format!("{omitted}\n\n{}", listing.text).trim_end().to_owned()
 }
 
 /// A refusal is a result, so that the model reads it. Only an unknown tool is an error.

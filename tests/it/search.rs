@@ -269,6 +269,22 @@ fn the_first_search_reads_each_body_and_a_later_one_only_what_changed() {
 }
 
 #[test]
+fn the_first_search_holds_up_no_other_read_and_obeys_a_switch_made_meanwhile() {
+    let world = World::new();
+    describe(&world, "old", "description: Deploys");
+    describe(&world, "ship", "description: Deploys");
+    let mut server = world.serve();
+    world.inject("index", "pause");
+    let search = server.request("catalog/search", json!({"query": "deploy"}));
+    world.await_arrival("index");
+    world.set_settings("user", json!({"disabled": ["old"]}));
+    assert_eq!(server.offers("/"), ["/ship"]);
+    assert_eq!(server.outcome("ship"), "loaded");
+    world.lift("index");
+    assert_eq!(column(&server.reply(&search)["result"]["skills"], "name"), ["ship"]);
+}
+
+#[test]
 fn a_folder_that_stops_answering_does_not_stop_a_search() {
     let world = World::new();
     describe(&world, "ship", "description: Deploys");

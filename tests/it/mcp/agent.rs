@@ -22,14 +22,19 @@ impl Agent {
     }
 
     pub fn start_with(world: &World, options: &[&str]) -> Self {
+        Self::start_as(world, "test", options).0
+    }
+
+    /// Also gives the server's instructions to a client of this name.
+    pub fn start_as(world: &World, name: &str, options: &[&str]) -> (Self, String) {
         let mut agent = Self::spawn(world, options);
-        let client = json!({"name": "test", "version": "0"});
-        agent.call(
+        let client = json!({"name": name, "version": "0"});
+        let handshake = agent.call(
             "initialize",
             json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}),
         );
         agent.send(&json!({"jsonrpc": "2.0", "method": "notifications/initialized"}).to_string());
-        agent
+        (agent, handshake["instructions"].as_str().unwrap().to_owned())
     }
 
     pub fn spawn(world: &World, options: &[&str]) -> Self {

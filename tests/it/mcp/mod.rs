@@ -2,6 +2,7 @@
 
 pub mod agent;
 mod changes;
+mod clients;
 mod lifecycle;
 mod prompts;
 mod refusals;

@@ -1,0 +1,96 @@
+//! What the server does differently for each agent that it knows.
+
+use serde_json::{Value, json};
+
+use super::agent::{Agent, run};
+use crate::support::World;
+
+const CLAUDE: &str = "claude-code";
+const GEMINI: &str = "gemini-cli-mcp-client";
+const QWEN: &str = "qwen-cli-mcp-client-skillcar";
+
+/// A world whose root `api` has the skill `deploy`, which shows its arguments.
+fn world_with_a_root() -> World {
+    let world = World::new();
+    let header = "name: deploy\ndescription: Deploys\nargument-hint: '[where]'";
+    world.write(
+        "api/.agents/skills/deploy/SKILL.md",
+        format!("---\n{header}\n---\nAll: $ARGUMENTS. Second: $1."),
+    );
+    run(&world, &["root", "add", "../api"]);
+    world
+}
+
+fn declared_arguments(agent: &mut Agent) -> Vec<Value> {
+    agent.call("prompts/list", json!({}))["prompts"][0]["arguments"].as_array().unwrap().clone()
+}
+
+/// Fills the declared arguments with one word each, as Claude Code does.
+fn by_word(agent: &mut Agent, words: &[&str]) -> Value {
+    let names = declared_arguments(agent).into_iter().map(|it| it["name"].as_str().unwrap().to_owned());
+    json!({"name": "api:deploy", "arguments": Value::from_iter(names.zip(words.iter().copied()))})
+}
+
+#[test]
+fn the_listing_stands_where_each_agent_shows_it_to_its_model() {
+    let world = world_with_a_root();
+    for (client, in_instructions, in_tool) in [
+        (CLAUDE, false, true),
+        (GEMINI, false, true),
+        ("opencode", false, true),
+        ("pi", false, true),
+        ("codex-mcp-client", true, false),
+        (QWEN, true, false),
+        ("pigeon", true, true),
+    ] {
+        let (mut agent, instructions) = Agent::start_as(&world, client, &[]);
+        let places = [instructions, agent.listing()].map(|text| text.contains("- /api:deploy: Deploys"));
+        assert_eq!(places, [in_instructions, in_tool], "{client}");
+    }
+}
+
+#[test]
+fn every_tool_asks_not_to_be_deferred() {
+    let tools = Agent::start(&World::new()).call("tools/list", json!({}))["tools"].take();
+    let flags = tools.as_array().unwrap().iter().map(|tool| &tool["_meta"]["anthropic/alwaysLoad"]);
+    assert_eq!(flags.collect::<Vec<_>>(), [true; 3].map(Value::from).each_ref());
+}
+
+#[test]
+fn tools_ignore_arguments_that_they_do_not_know() {
+    let world = world_with_a_root();
+    let mut agent = Agent::start(&world);
+    let arguments =
+        json!({"query": "deploy", "skill": "api:deploy", "path": "SKILL.md", "wait_for_previous": true});
+    for tool in ["search_skills", "load_skill", "read_skill_file"] {
+        assert!(agent.tool(tool, arguments.clone()).unwrap().contains("deploy"), "{tool}");
+    }
+}
+
+#[test]
+fn words_that_claude_code_passes_one_by_one_are_joined_again() {
+    let world = world_with_a_root();
+    let (mut agent, _) = Agent::start_as(&world, CLAUDE, &[]);
+    let cases: [(&[&str], &str); 3] = [
+        (&["prod", "eu west", "--now"], r#"All: prod "eu west" --now. Second: eu west."#),
+        (&["all in quotes"], "All: all in quotes. Second: in."),
+        (&["x"; 49], &format!("All: {}.", ["x"; 49].join(" "))),
+    ];
+    for (words, expected) in cases {
+        let params = by_word(&mut agent, words);
+        let text = agent.call("prompts/get", params)["messages"][0]["content"]["text"].take();
+        assert!(text.as_str().unwrap().contains(expected), "{text}");
+    }
+    let params = by_word(&mut agent, &["x"; 80]);
+    assert!(agent.refusal("prompts/get", params)["message"].as_str().unwrap().contains("double quotes"));
+}
+
+#[test]
+fn only_gemini_gets_a_required_argument() {
+    let world = world_with_a_root();
+    let cases: [(&str, &[&str], bool); 2] = [(GEMINI, &[], true), (QWEN, &[], false)];
+    for (client, options, required) in cases {
+        let declared = declared_arguments(&mut Agent::start_as(&world, client, options).0);
+        assert_eq!(declared, [json!({"name": "arguments", "description": "[where]", "required": required})]);
+    }
+}
