@@ -132,6 +132,9 @@ pub enum Command {
         /// Fit the model's listing in this many characters
         #[arg(long, value_name = "N", default_value_t = crate::mcp::DEFAULT_BUDGET)]
         budget: usize,
+        /// Serve this agent, whatever the client calls itself
+        #[arg(long, value_name = "AGENT", value_parser = agent_parser())]
+        agent: Option<AgentId>,
     },
     /// Call any method of the protocol and print its result
     #[command(

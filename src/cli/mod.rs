@@ -66,8 +66,8 @@ fn dispatch(Cli { command, folder, untrusted, .. }: Cli, console: &Console) -> O
             "serve takes its trust from the client; send initializationOptions.trusted".into(),
         )),
         Command::Serve { .. } => Ok(crate::server::serve(Engine::new(dirs))?),
-        Command::Mcp { budget } => {
-            Ok(crate::mcp::serve(Engine::new(dirs), &env::current_dir()?, !untrusted, budget)?)
+        Command::Mcp { budget, agent } => {
+            Ok(crate::mcp::serve(Engine::new(dirs), &env::current_dir()?, !untrusted, agent, budget)?)
         }
         Command::Demo => demo::run(console),
         Command::List(options) => catalog::list(&open()?, options),

@@ -32,7 +32,8 @@ impl Connection {
         }
         let client = self.configured.identified(client_name);
         // MCP has no way to report the files that the agent works on.
-        let options = SessionOptions { reports_touched_paths: false, ..self.options.clone() };
+        let options =
+            SessionOptions { agent: client.agent, reports_touched_paths: false, ..self.options.clone() };
         self.engine.open_default_session(options)?;
         let changes = Changes::follow(&self.engine, client)?;
         self.engine.follow_changes();

@@ -8,6 +8,7 @@ mod changes;
 mod client;
 mod connection;
 mod handler;
+mod listed;
 mod media;
 mod page;
 mod prompt_arguments;

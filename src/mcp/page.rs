@@ -10,7 +10,7 @@ pub const ROWS: usize = 2000;
 pub fn after<'a>(
     catalog: &'a Catalog,
     cursor: Option<&str>,
-    wanted: fn(SkillView<'_>) -> bool,
+    wanted: impl Fn(SkillView<'_>) -> bool,
 ) -> Result<Vec<SkillView<'a>>> {
     if cursor.is_some_and(|last| !last.starts_with('/')) {
         return Err(ErrorCode::InvalidParams.because("cursor: pass a nextCursor as it was given"));

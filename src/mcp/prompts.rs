@@ -3,7 +3,7 @@
 use rmcp::model::{GetPromptRequestParams, GetPromptResult, ListPromptsResult, Prompt, PromptMessage, Role};
 
 use super::client::Client;
-use super::{page, prompt_arguments};
+use super::{listed, page, prompt_arguments};
 use crate::catalog::{Catalog, SkillView};
 use crate::engine::{Engine, Recheck};
 use crate::header::standard_description;
@@ -13,7 +13,7 @@ use crate::text::plain;
 
 pub fn list(engine: &Engine, client: Client, cursor: Option<String>) -> Result<ListPromptsResult> {
     let catalog = engine.catalog(None, Recheck::Sources)?;
-    let skills = page::after(&catalog, cursor.as_deref(), is_offered)?;
+    let skills = page::after(&catalog, cursor.as_deref(), listed::prompt_filter(&catalog))?;
     let (prompts, next_cursor) = page::fill(skills, page::ROWS, |skill| (prompt(skill, client), 1));
     Ok(ListPromptsResult { prompts, next_cursor, ..ListPromptsResult::default() })
 }
@@ -27,12 +27,9 @@ pub fn get(engine: &Engine, client: Client, request: GetPromptRequestParams) -> 
 
 /// The fields from which the list is made, so that two catalogs can be compared.
 pub fn listed_fields(catalog: &Catalog) -> impl Iterator<Item = (String, &str, Option<&str>)> {
-    let offered = catalog.skills().filter(|skill| is_offered(*skill));
+    let is_prompt = listed::prompt_filter(catalog);
+    let offered = catalog.skills().filter(move |skill| is_prompt(*skill));
     offered.map(|it| (it.reference(), &*it.header.description, it.header.argument_hint.as_deref()))
-}
-
-fn is_offered(skill: SkillView<'_>) -> bool {
-    skill.refusal(Caller::User).is_none()
 }
 
 fn prompt(skill: SkillView<'_>, client: Client) -> Prompt {

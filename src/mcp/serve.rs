@@ -13,6 +13,7 @@ use super::connection::Connection;
 use super::handler::Handler;
 use super::transport::BoundedStdio;
 use crate::engine::Engine;
+use crate::model::agent::AgentId;
 
 /// With the words around it, the listing fits the 2,048 characters that Claude Code keeps of a
 /// tool's description.
@@ -20,10 +21,16 @@ pub const DEFAULT_BUDGET: usize = 1800;
 
 /// Serves the workspace around `cwd` on standard input and output, until the end of input.
 ///
-/// `budget` is the most characters that the model's listing may take.
-pub fn serve(engine: Arc<Engine>, cwd: &Path, trusted: bool, budget: usize) -> io::Result<ExitCode> {
+/// `agent` overrules the client's own name. `budget` is the most characters that the model's listing may take.
+pub fn serve(
+    engine: Arc<Engine>,
+    cwd: &Path,
+    trusted: bool,
+    agent: Option<AgentId>,
+    budget: usize,
+) -> io::Result<ExitCode> {
     let options = engine.options_at(cwd, trusted).map_err(io::Error::other)?;
-    let connection = Arc::new(Connection::new(engine, options, Client { agent: None, budget }));
+    let connection = Arc::new(Connection::new(engine, options, Client { agent, budget }));
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
     let outcome = runtime.block_on(async {
         let (transport, end_of_input) = BoundedStdio::new();

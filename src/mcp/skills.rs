@@ -12,7 +12,7 @@ use rmcp::model::{
 use sha2::{Digest, Sha256};
 
 use super::address::{self, Address};
-use super::{media, page};
+use super::{listed, media, page};
 use crate::catalog::{Catalog, SkillView};
 use crate::delivery::{Resources, read_resource};
 use crate::discovery::OpenedSkill;
@@ -31,7 +31,7 @@ const FILES_PER_PAGE: usize = 500;
 
 pub fn list(engine: &Engine, cursor: Option<String>) -> Result<ListSkillsResult> {
     let catalog = engine.catalog(None, Recheck::Sources)?;
-    let skills = page::after(&catalog, cursor.as_deref(), |skill| skill.is_advertised())?;
+    let skills = page::after(&catalog, cursor.as_deref(), listed::is_for_model)?;
     let (entries, next_cursor) = page::fill(skills, FILES_PER_PAGE, |skill| {
         match engine.inspect(None, &skill.reference(), Caller::Model, entry).flatten() {
             Ok((entry, files)) => (Some(entry), files),
@@ -54,7 +54,7 @@ pub fn get(engine: &Engine, uri: &str) -> Result<GetSkillResult> {
 /// Lists each skill's `SKILL.md`, for clients without the extension.
 pub fn list_resources(engine: &Engine, cursor: Option<String>) -> Result<ListResourcesResult> {
     let catalog = engine.catalog(None, Recheck::Sources)?;
-    let skills = page::after(&catalog, cursor.as_deref(), |skill| skill.is_advertised())?;
+    let skills = page::after(&catalog, cursor.as_deref(), listed::is_for_model)?;
     let (resources, next_cursor) = page::fill(skills, page::ROWS, |skill| {
         let address = Address::of(&skill.reference());
         let resource = Resource::new(address.skill_uri(), address.name)
@@ -67,7 +67,7 @@ pub fn list_resources(engine: &Engine, cursor: Option<String>) -> Result<ListRes
 
 /// The fields from which the list of resources is made, so that two catalogs can be compared.
 pub fn listed_fields(catalog: &Catalog) -> impl Iterator<Item = (String, &str)> {
-    let advertised = catalog.skills().filter(|skill| skill.is_advertised());
+    let advertised = catalog.skills().filter(|skill| listed::is_for_model(*skill));
     advertised.map(|skill| (skill.reference(), &*skill.header.description))
 }
 

@@ -21,6 +21,13 @@ fn world_with_a_root() -> World {
     world
 }
 
+fn write_skill(world: &World, folder: &str, name: &str) {
+    world.write(
+        &format!("{folder}/{name}/SKILL.md"),
+        format!("---\nname: {name}\ndescription: In {folder}\n---\n"),
+    );
+}
+
 fn declared_arguments(agent: &mut Agent) -> Vec<Value> {
     agent.call("prompts/list", json!({}))["prompts"][0]["arguments"].as_array().unwrap().clone()
 }
@@ -86,11 +93,48 @@ fn words_that_claude_code_passes_one_by_one_are_joined_again() {
 }
 
 #[test]
-fn only_gemini_gets_a_required_argument() {
+fn only_gemini_gets_a_required_argument_and_the_option_overrules_the_name() {
     let world = world_with_a_root();
-    let cases: [(&str, &[&str], bool); 2] = [(GEMINI, &[], true), (QWEN, &[], false)];
+    let cases: [(&str, &[&str], bool); 3] =
+        [(GEMINI, &[], true), (QWEN, &[], false), (CLAUDE, &["--agent", "gemini"], true)];
     for (client, options, required) in cases {
         let declared = declared_arguments(&mut Agent::start_as(&world, client, options).0);
         assert_eq!(declared, [json!({"name": "arguments", "description": "[where]", "required": required})]);
     }
+}
+
+#[test]
+fn an_agent_is_told_only_of_what_it_lacks_and_can_still_load_what_it_has() {
+    let world = world_with_a_root();
+    write_skill(&world, "app/.claude/skills", "pdf");
+    let (mut claude, _) = Agent::start_as(&world, CLAUDE, &[]);
+    assert!(!claude.listing().contains("pdf"));
+    assert_eq!(claude.pages("prompts", "name"), [["api:deploy"]]);
+    assert_eq!(claude.pages("resources", "title"), [["/api:deploy"]]);
+    assert_eq!(claude.pages("skills", "uri"), [["skill://api/deploy/SKILL.md"]]);
+    claude.tool("load_skill", json!({"skill": "pdf"})).unwrap();
+    for client in [GEMINI, "unknown"] {
+        assert_eq!(Agent::start_as(&world, client, &[]).0.pages("prompts", "name"), [["api:deploy", "pdf"]]);
+    }
+}
+
+#[test]
+fn a_skill_that_the_agent_has_turned_off_is_off_for_that_agent_alone() {
+    let world = World::new();
+    write_skill(&world, "app/.claude/skills", "pdf");
+    world.write("app/.claude/settings.local.json", r#"{"skillOverrides": {"pdf": "off"}}"#);
+    let (mut claude, _) = Agent::start_as(&world, CLAUDE, &[]);
+    assert!(!claude.listing().contains("pdf"));
+    assert!(claude.tool("search_skills", json!({"query": "pdf"})).unwrap().starts_with("No skill"));
+    claude.tool("load_skill", json!({"skill": "pdf"})).unwrap_err();
+    assert_eq!(claude.refusal("prompts/get", json!({"name": "pdf"}))["data"]["reason"], "agent");
+    Agent::start(&world).tool("load_skill", json!({"skill": "pdf"})).unwrap();
+}
+
+#[test]
+fn no_prompt_takes_the_name_of_one_of_geminis_own_skills() {
+    let world = world_with_a_root();
+    write_skill(&world, "app/.claude/skills", "review");
+    write_skill(&world, "home/.gemini/skills", "review");
+    assert_eq!(Agent::start_as(&world, GEMINI, &[]).0.pages("prompts", "name"), [["api:deploy"]]);
 }
