@@ -35,7 +35,8 @@ pub fn run(workspace: &Workspace, command: RootCommand) -> Outcome {
             let updated = engine.update_root(params)?;
             console.show(&updated, || {
                 print(console, std::slice::from_ref(&updated.root));
-                workspace.report(&updated.change, Extent::Here);
+                let files = updated.files.as_deref().unwrap_or(updated.change.file.as_slice());
+                workspace.report_files(files, Extent::Here);
             });
             if skills != Some(false) {
                 explain_if_silent(workspace, &updated.root)?;

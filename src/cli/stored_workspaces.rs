@@ -25,7 +25,8 @@ pub fn run(workspace: &Workspace, command: WorkspaceCommand) -> Outcome {
         }
         WorkspaceCommand::Adopt { old } => {
             let key = stored_key(workspace, &old)?;
-            if engine.stored_workspaces()?.iter().any(|it| workspace.origin == *it.path) {
+            let paths: Vec<_> = engine.stored_workspaces()?.into_iter().map(|it| it.path).collect();
+            if paths.contains(&key) && paths.iter().any(|path| workspace.origin == *path) {
                 let here = workspace.origin.display();
                 let message =
                     format!("{here} has choices of its own; drop them with `skillcar workspace forget`");

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use super::checkout;
 use super::session::{Session, Snapshot};
 use super::sources::SourceFinder;
 use super::state::Engine;
@@ -11,7 +10,7 @@ use crate::catalog::{Catalog, Inputs, SessionOptions, TouchedPaths};
 use crate::discovery::Rescan;
 use crate::disk::FileVersion;
 use crate::model::error::Result;
-use crate::settings::Settings;
+use crate::settings::{Settings, checkout};
 use crate::store::StateView;
 
 /// How much of the disk a request looks at before it reads the catalog.

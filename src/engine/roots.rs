@@ -109,9 +109,17 @@ impl Engine {
 
     /// Merges another tool's file in one commit. A dry run reports the same rows and writes nothing.
     pub fn import(&self, tool: Tool, file: &Path, dry_run: bool) -> Result<(Vec<import::Row>, Change)> {
-        let committed = self.commit_state(None, |draft| match dry_run {
-            true => import::merge(&mut draft.state.clone(), tool, file),
-            false => import::merge(&mut draft.state, tool, file),
+        let committed = self.commit_state(None, |draft| {
+            // A worktree that the file names must keep the choices that it has followed so far.
+            let named = import::merge(&mut draft.state.clone(), tool, file)?
+                .into_iter()
+                .filter_map(|row| row.workspace);
+            let mut state = draft.state.seen_from_each(named);
+            let rows = import::merge(&mut state, tool, file)?;
+            if !dry_run {
+                draft.state = state;
+            }
+            Ok(rows)
         })?;
         Ok((committed.value, committed.change))
     }

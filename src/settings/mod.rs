@@ -1,6 +1,7 @@
 //! The settings of each scope: what each says, what they say together, and edits that keep comments.
 
 mod changes;
+pub mod checkout;
 pub mod edit;
 mod file;
 mod layers;

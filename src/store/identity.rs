@@ -5,6 +5,7 @@
 //! path. So no other code needs to know where they came from.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
@@ -95,6 +96,25 @@ impl State {
     /// Whether any choices are stored under exactly this path.
     pub fn has_choices_at(&self, folder: &Path) -> bool {
         self.workspaces.contains_key(&key_of(folder))
+    }
+
+    /// The state with the choices of each of these folders under its own path.
+    pub fn seen_from_each(&self, origins: impl Iterator<Item = String>) -> Self {
+        let mut state = self.clone();
+        for origin in BTreeSet::from_iter(origins) {
+            if let Cow::Owned(seen) = state.seen_from(Path::new(&origin)) {
+                state = seen;
+            }
+        }
+        state
+    }
+
+    /// Does as [`Self::seen_from`] for a repository that has moved, and leaves a worktree or a copy out.
+    pub fn after_move_to(&self, origin: &Path) -> Cow<'_, Self> {
+        match self.find_elsewhere(origin) {
+            Some(Elsewhere::MovedFrom(_)) => self.seen_from(origin),
+            Some(Elsewhere::SharedWith(_)) | None => Cow::Borrowed(self),
+        }
     }
 
     pub fn stored_workspaces(&self) -> Vec<StoredWorkspace> {

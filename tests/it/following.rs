@@ -79,6 +79,19 @@ fn a_worktree_that_lifts_its_last_entry_does_not_get_it_back() {
 }
 
 #[test]
+fn an_import_into_a_worktree_adds_to_the_choices_that_it_followed() {
+    let world = world_with_choices();
+    world.worktree("app", "tree");
+    world.skill("docs", "publish");
+    let root = json!({"id": "docs-id", "path": world.path("docs"), "recordedPath": world.path("docs")});
+    let unit = json!({"name": "multi_root_workspace", "version": 1});
+    let tables = json!({"roots": {world.shown("tree"): {"roots": [root]}}});
+    world.write("roots.json", json!({"unit": unit, "tables": tables}).to_string());
+    world.ok("import dsh ../roots.json");
+    assert_eq!(listed_in(&world, "tree"), ["/api:ship", "/docs:publish", "/keep"]);
+}
+
+#[test]
 fn a_submodule_is_no_worktree() {
     let world = world_with_choices();
     world.write("app/.git/modules/sub/HEAD", "ref: refs/heads/main\n");
@@ -92,6 +105,8 @@ fn a_moved_repository_keeps_its_choices_and_its_first_write_moves_them() {
     let before = world.read("own/state.json");
     world.rename("app", "moved");
     assert_eq!(listed_in(&world, "moved"), CHOSEN);
+    let rows = run_in(&world, "moved", "--json workspace list").json();
+    assert_eq!(column(&rows["workspaces"], "path"), [world.shown("moved")]);
     assert_eq!(world.read("own/state.json"), before, "reads never write");
 
     run_in(&world, "moved", "disable keep");

@@ -273,7 +273,7 @@ fn a_new_alias_id_takes_the_entries_along() {
         "user",
         json!({"userOnly": ["api:test"], "profiles": {"work": ["api:*"]}, "profile": "work"}),
     );
-    world.ok("root set api --alias-id billing");
+    world.ok("root set api --alias-id billing").says(&world.shown(SHARED));
 
     let mut server = world.serve();
     assert_eq!(server.references(), ["/billing:pdf", "/billing:test"]);

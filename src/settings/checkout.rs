@@ -3,9 +3,9 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use super::layers::Settings;
 use crate::disk::{ConfigFormat, ConfigReader, Content, FileVersion, git};
 use crate::model::decision::Scope;
-use crate::settings::Settings;
 
 /// Git's lock on the index. Only whether it is there counts.
 struct IndexLock;
@@ -20,7 +20,7 @@ impl ConfigFormat for IndexLock {
 
 /// Puts the `earlier` workspace settings into `settings` if a checkout may be why their file is blank.
 /// It then returns git's lock, with whose end the settings must be read again.
-pub(super) fn keep_settings(
+pub fn keep_settings(
     reader: &ConfigReader,
     origin: &Path,
 
