@@ -24,11 +24,11 @@ pub struct Client {
 /// How a prompt must declare its arguments to get all that the user types.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum ArgumentStyle {
-    OneOptional,
+    Optional,
     /// Gemini CLI fills no optional argument.
-    OneRequired,
+    Required,
     /// Claude Code gives each argument one word, and drops the words that are left.
-    OneForEachWord,
+    WordByWord,
 }
 
 impl Client {
@@ -52,9 +52,9 @@ impl Client {
 
     pub fn argument_style(self) -> ArgumentStyle {
         match self.agent {
-            Some(AgentId::Claude) => ArgumentStyle::OneForEachWord,
-            Some(AgentId::Gemini) => ArgumentStyle::OneRequired,
-            _ => ArgumentStyle::OneOptional,
+            Some(AgentId::Claude) => ArgumentStyle::WordByWord,
+            Some(AgentId::Gemini) => ArgumentStyle::Required,
+            _ => ArgumentStyle::Optional,
         }
     }
 }

@@ -18,7 +18,7 @@ struct First {
 }
 
 pub fn declare(style: ArgumentStyle, hint: Option<String>) -> Vec<PromptArgument> {
-    let mut first = PromptArgument::new("arguments").with_required(style == ArgumentStyle::OneRequired);
+    let mut first = PromptArgument::new("arguments").with_required(style == ArgumentStyle::Required);
     first.description = hint;
     [first].into_iter().chain(later_names(style).map(PromptArgument::new)).collect()
 }
@@ -42,7 +42,7 @@ pub fn typed_text(style: ArgumentStyle, mut given: JsonObject) -> Result<Option<
 
 /// The names `2`, `3` and so on. The last is one past the limit, and shows that words may have been dropped.
 fn later_names(style: ArgumentStyle) -> impl Iterator<Item = String> {
-    let last = if style == ArgumentStyle::OneForEachWord { MAX_WORDS + 1 } else { 1 };
+    let last = if style == ArgumentStyle::WordByWord { MAX_WORDS + 1 } else { 1 };
     (2..=last).map(|position| position.to_string())
 }
 
