@@ -5,9 +5,11 @@
 mod annotate;
 mod boundaries;
 mod fix;
+mod links;
 mod target;
 
 pub use self::annotate::{AnnotatedProblem, Excerpt, FixSummary, annotate};
 pub use self::boundaries::Boundaries;
 pub use self::fix::{FixReport, Unfixed, fix};
+pub use self::links::dead_links;
 pub use self::target::CheckTarget;

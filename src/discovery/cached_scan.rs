@@ -61,6 +61,7 @@ impl CachedScan {
         let WalkResult { skills, mut problems, groups: mut folders, links: mut paths } =
             self.walk(&reader, heartbeat);
         let group_count = folders.len();
+        problems.extend(unfetched_submodules(source));
         let mut skills =
             read_each_file_once(skills, &reader, heartbeat, &mut problems, &mut folders, &mut paths);
         if skills.len() > MAX_SKILLS {
@@ -249,6 +250,16 @@ fn read_each_file_once(
         }
     }
     skills
+}
+
+/// The empty submodules that lie in one of the source's folders, or would hold one.
+fn unfetched_submodules(source: &Source) -> Vec<Problem> {
+    let mut problems = disk::unfetched_submodules(&source.boundary);
+    problems.retain(|problem| {
+        let submodule = Path::new(&problem.path);
+        source.folders.iter().any(|folder| submodule.starts_with(folder) || folder.starts_with(submodule))
+    });
+    problems
 }
 
 fn same_if_equal<T: PartialEq>(before: &Arc<T>, now: T) -> Arc<T> {

@@ -18,6 +18,7 @@ use crate::model::problem::{Problem, ProblemCode};
 
 const MAX_GROUPING_LEVELS: usize = 4;
 pub(super) const MAX_GROUPING_FOLDERS: usize = 2_000;
+const MAX_DEEP_ENTRIES: usize = 10_000;
 /// Fewer entries than this are read sooner than other threads start.
 const MIN_PARALLEL_ENTRIES: usize = 400;
 
@@ -158,11 +159,23 @@ impl Walk<'_> {
                     list(folder)
                 }
             }
+            Ok(_) if self.reader.source.folders_may_be_skills && is_markdown(folder) => {
+                self.visit_named_file(folder)
+            }
             Ok(_) => {
                 let message = "skills are looked for here, but this is not a folder";
                 let not_a_folder = || Problem::warning(ProblemCode::Unreadable, folder, message);
                 self.link_text(folder).unwrap_or_else(not_a_folder).into()
             }
+            Err(problem) => problem.into(),
+        }
+    }
+
+    /// A manifest may name a Markdown file, which then counts as if it lay directly in a skill folder.
+    fn visit_named_file(&self, file: &Path) -> Visit {
+        let (Some(parent), Some(name)) = (file.parent(), file.file_name()) else { return Visit::Nothing };
+        match self.reader.follow(parent) {
+            Ok((real, _)) => self.unread(&ResolvedPath { path: parent.to_owned(), real }, name, false),
             Err(problem) => problem.into(),
         }
     }
@@ -265,11 +278,19 @@ impl WalkResult {
         if level > MAX_GROUPING_LEVELS {
             let message =
                 format!("only {MAX_GROUPING_LEVELS} levels of grouping folders are searched; move it up");
-            let cut = groups.drain(..).filter(|group| group.entries.iter().any(|(_, kind)| !kind.is_file()));
+            let cut = groups.drain(..).filter(hides_a_skill);
             self.problems
                 .extend(cut.map(|it| Problem::warning(ProblemCode::TooDeep, &it.folder.path, &message)));
         }
     }
+}
+
+/// Whether a skill lies further down. It looks at a bounded number of entries, and past those assumes so.
+fn hides_a_skill(group: &Group) -> bool {
+    let mut walk = ignore::WalkBuilder::new(&group.folder.real);
+    walk.standard_filters(false).filter_entry(|entry| !is_skipped(entry.file_name()));
+    let mut entries = walk.build().flatten().enumerate();
+    entries.any(|(seen, entry)| seen >= MAX_DEEP_ENTRIES || is_skill_file_name(entry.file_name()))
 }
 
 /// Whether a file or folder of this name is passed over.

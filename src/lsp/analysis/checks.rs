@@ -9,8 +9,9 @@ use std::sync::Arc;
 use super::document_kind::{self, DocumentKind};
 use super::spelling::SuggestionCache;
 use super::switch::{self, Switch};
-use super::{links, symbol};
+use super::symbol;
 use crate::catalog::{Catalog, Lookup};
+use crate::check::dead_links;
 use crate::header::Reading;
 use crate::lsp::document::{Document, EditorPath};
 use crate::model::name;
@@ -20,7 +21,6 @@ use crate::text::mentions::Mention;
 
 /// Editors show no more than this for one file.
 const MAX_PROBLEMS: usize = 1000;
-const DEAD_LINK: &str = "dead_link";
 
 /// How serious a problem is. An editor has one more level than a catalog's [`Severity`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -160,9 +160,8 @@ fn check_spelling(
 
 fn check_links(text: &str, path: &EditorPath, reading: &Reading) -> impl Iterator<Item = DocumentProblem> {
     let (start, folder) = (reading.body_start, path.given.parent().unwrap_or(&path.given));
-    links::dead(&text[start..], folder).map(move |(span, target)| {
-        let message = format!("there is nothing at {target}; links start from the skill's own folder");
-        DocumentProblem::warning(document_kind::shift(&span, start), DEAD_LINK, message)
+    dead_links(&text[start..], folder).map(move |(span, message)| {
+        DocumentProblem::warning(document_kind::shift(&span, start), ProblemCode::DeadLink, message)
     })
 }
 

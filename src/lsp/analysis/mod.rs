@@ -10,5 +10,3 @@ pub mod spelling;
 pub mod switch;
 pub mod symbol;
 pub mod url_paths;
-
-mod links;

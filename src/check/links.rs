@@ -7,11 +7,32 @@ use std::path::Path;
 use pulldown_cmark::{Event, LinkType, Parser, Tag};
 use url::Url;
 
+use crate::discovery::{MAX_SKILL_BYTES, SkillFile, fallback_name};
+use crate::model::problem::{Problem, ProblemCode, line_at};
+use crate::{disk, header};
+
+/// Finding a line costs a pass over the text, so one file cannot have a warning for every link.
+const MAX_PER_FILE: usize = 100;
 /// A load replaces these with the skill's folder.
 const OWN_FOLDER: [&str; 2] = ["${SKILL_DIR}/", "${CLAUDE_SKILL_DIR}/"];
 
-/// Gives the span and target of each dead link, in order. `folder` is where the skill lies.
-pub fn dead(body: &str, folder: &Path) -> impl Iterator<Item = (Range<usize>, String)> {
+/// One warning for each dead link in the file as it is on disk now.
+pub(super) fn problems_of(file: &SkillFile) -> Vec<Problem> {
+    let Ok((bytes, _)) = disk::read_unconfined(&file.real, MAX_SKILL_BYTES) else { return Vec::new() };
+    let Ok((text, _)) = disk::decode(&bytes) else { return Vec::new() };
+    let start = header::read(&text, &fallback_name(&file.path)).body_start;
+    let problem = |(span, message): (Range<usize>, String)| Problem {
+        line: Some(line_at(&text, start + span.start)),
+        ..Problem::warning(ProblemCode::DeadLink, &file.path, message)
+    };
+    dead_links(&text[start..], file.real.parent().unwrap_or(&file.real))
+        .take(MAX_PER_FILE)
+        .map(problem)
+        .collect()
+}
+
+/// The span of each dead link, in order, with its message. `folder` is where the skill lies.
+pub fn dead_links(body: &str, folder: &Path) -> impl Iterator<Item = (Range<usize>, String)> {
     let mut verdicts = HashMap::new();
     Parser::new(body).into_offset_iter().filter_map(move |(event, link)| {
         let Event::Start(Tag::Link { link_type, dest_url, .. } | Tag::Image { link_type, dest_url, .. }) =
@@ -23,8 +44,9 @@ pub fn dead(body: &str, folder: &Path) -> impl Iterator<Item = (Range<usize>, St
         if *verdicts.entry(relative.to_owned()).or_insert_with(|| exists(folder, relative)) {
             return None;
         }
+        let message = format!("there is nothing at {dest_url}; links start from the skill's own folder");
         let typed = body[link.clone()].rfind(&*dest_url).map(|at| link.start + at);
-        Some((typed.map_or(link, |start| start..start + dest_url.len()), dest_url.into_string()))
+        Some((typed.map_or(link, |start| start..start + dest_url.len()), message))
     })
 }
 
