@@ -1,19 +1,23 @@
 //! `catalog/explain`: every file that could have been a skill of some name, also where no scan goes.
 
+mod strays;
+
 use std::path::Path;
 
 use crate::agent_report;
 use crate::agents;
 use crate::catalog::{Catalog, Lookup, Namespace, Owner, ScannedSource};
-use crate::discovery::{CachedScan, SKILL_FILE, Scans, SkillFile, Source, SymlinkPolicy, fallback_name};
+use crate::discovery::{CachedScan, SKILL_FILE, SkillFile, fallback_name};
+use crate::disk::Watchdog;
 use crate::model::name;
 use crate::model::problem::ProblemCode;
 use crate::model::root::Availability;
 use crate::model::skill::{self, Caller, Reason};
 use crate::protocol::{Candidate, Explanation};
+use crate::repository::{Stray, root_source};
 
 /// `wanted` is a name, a reference or an id.
-pub fn explain(catalog: &Catalog, scans: &Scans, wanted: &str) -> Explanation {
+pub fn explain(catalog: &Catalog, watchdog: &Watchdog, wanted: &str) -> Explanation {
     let (label, name) = skill::split_reference(wanted);
     let (namespaces, name): (Vec<&Namespace>, _) = match (catalog.split_id(wanted), label) {
         (Some((namespace, name)), _) => (vec![namespace], name),
@@ -24,8 +28,17 @@ pub fn explain(catalog: &Catalog, scans: &Scans, wanted: &str) -> Explanation {
         }
     };
 
-    let query = ExplainQuery { scans, catalog, key: &name::key(name), is_qualified: namespaces.len() == 1 };
+    let query =
+        ExplainQuery { watchdog, catalog, key: &name::key(name), is_qualified: namespaces.len() == 1 };
     let mut candidates: Vec<_> = namespaces.iter().flat_map(|it| query.candidates(it)).collect();
+    // Ignored folders and the insides of skills are large, so they are searched only as a last resort.
+    let is_thorough = candidates.iter().all(|candidate| candidate.reference.is_none());
+    for Stray { path, detail } in strays::find(catalog, watchdog, &namespaces, query.key, is_thorough) {
+        let stray = refused(None, &path, Reason::NotFound, detail);
+        if candidates.iter().all(|candidate| candidate.path != stray.path) {
+            candidates.push(stray);
+        }
+    }
     if candidates.is_empty() {
         candidates.extend(namespaces.iter().filter_map(|it| query.unsearched(it)));
     }
@@ -39,7 +52,7 @@ pub fn explain(catalog: &Catalog, scans: &Scans, wanted: &str) -> Explanation {
 
 /// The question which files could be the skill with one key.
 struct ExplainQuery<'a> {
-    scans: &'a Scans,
+    watchdog: &'a Watchdog,
     catalog: &'a Catalog,
     key: &'a str,
     /// Whether the question singles out one namespace.
@@ -82,9 +95,10 @@ impl ExplainQuery<'_> {
                 Some(_) => None,
             }));
             let problems = scan.problems.iter().filter(|problem| match problem.code {
-                ProblemCode::TooDeep | ProblemCode::TooManyFolders | ProblemCode::TooManySkills => {
-                    candidates.is_empty()
-                }
+                ProblemCode::TooDeep
+                | ProblemCode::TooManyFolders
+                | ProblemCode::TooManySkills
+                | ProblemCode::UnfetchedSubmodule => candidates.is_empty(),
                 _ => Path::new(&problem.path)
                     .ancestors()
                     .find(|it| !it.ends_with(SKILL_FILE))
@@ -96,7 +110,6 @@ impl ExplainQuery<'_> {
                 .collect();
             candidates.extend(problems);
         }
-        candidates.extend(namespace.sources.iter().flat_map(|it| self.in_skipped_folders(&it.source)));
         candidates
     }
 
@@ -108,13 +121,13 @@ impl ExplainQuery<'_> {
             refused(Some(self.reference(namespace)), path, reason, detail)
         };
         let mut candidates = Vec::new();
-        if matches!(&namespace.owner, Owner::Root(root) if root.state == Availability::Available) {
-            let source = Source::new(
-                folder,
-                SymlinkPolicy::Confined,
-                agents::skill_folders(&self.catalog.inputs.settings, folder),
-            );
-            let scan = CachedScan::new(&source).scan;
+        if let Owner::Root(root) = &namespace.owner
+            && root.state == Availability::Available
+        {
+            let (top, stored) = (folder.to_owned(), root.folders.clone().unwrap_or_default());
+            let usual = agents::skill_folders(&self.catalog.inputs.settings, folder);
+            let scan = move || CachedScan::new(&root_source(&top, usual, &stored)).scan;
+            let scan = self.watchdog.run(folder, scan).unwrap_or_default();
             candidates
                 .extend(scan.skills.iter().filter(|it| it.key == self.key).map(|it| candidate(&it.path)));
         }
@@ -135,13 +148,6 @@ impl ExplainQuery<'_> {
         let cause = self.catalog.describe(Lookup::Closed(namespace, reason), Caller::User);
         let detail = format!("it could not be looked for here: {cause}");
         Some(refused(None, namespace.owner.folder().unwrap_or(Path::new("")), reason, detail))
-    }
-
-    fn in_skipped_folders(&self, source: &Source) -> Vec<Candidate> {
-        let scan = self.scans.find(source).map(|it| it.latest().scan_skipped(source)).unwrap_or_default();
-        let detail = "it lies in a dot-folder or in node_modules, which are not searched; move it out";
-        let skipped = scan.skills.iter().filter(|file| self.is_about(file));
-        skipped.map(|file| refused(None, &file.path, Reason::NotFound, detail.into())).collect()
     }
 
     fn is_about(&self, file: &SkillFile) -> bool {

@@ -71,7 +71,8 @@ fn extension_of(copies: Vec<Arc<Plugin>>, state: &State, workspace: &str) -> Ext
             active: manifest.is_some() && workspace_activation.unwrap_or(default_activation).is_enabled(),
             installed_by: Some(installed_by),
         },
-        manifest_path: served.folder.join(manifest.map_or("", |manifest| &manifest.file)),
+        manifest_paths: manifest
+            .map_or_else(|| vec![served.folder.clone()], |manifest| manifest.inputs.clone()),
         declared: manifest.map(|manifest| manifest.skill_states.clone()).unwrap_or_default(),
         overrides: choices.map(|choices| choices.skills.clone()).unwrap_or_default(),
         source: served.source.clone(),

@@ -82,7 +82,8 @@ pub struct RootInput {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct ExtensionInput {
     pub extension: Extension,
-    pub manifest_path: PathBuf,
+    /// The paths whose change can alter the manifest.
+    pub manifest_paths: Vec<PathBuf>,
     /// The manifest's `skillStates`, by `name::key`.
     pub declared: BTreeMap<String, bool>,
     /// This workspace's overrides, by `name::key`.

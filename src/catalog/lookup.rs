@@ -8,6 +8,7 @@ use crate::model::error::{Error, Result};
 use crate::model::name;
 use crate::model::root::Root;
 use crate::model::skill::{self, Caller, Reason};
+use crate::repository::describe_empty;
 use crate::text::fuzzy::Letters;
 use crate::text::mentions::{self, Mention};
 
@@ -59,9 +60,11 @@ impl Catalog {
 
     /// The roots, with the number of skills in each that was scanned.
     pub fn roots(&self) -> Vec<Root> {
-        let counted = |(input, namespace): (&RootInput, &Namespace)| Root {
-            skill_count: input.source.as_ref().map(|_| self.skills_in(namespace).count()),
-            ..input.root.clone()
+        let counted = |(input, namespace): (&RootInput, &Namespace)| {
+            let skill_count = input.source.as_ref().map(|_| self.skills_in(namespace).count());
+            let empty = input.source.as_ref().filter(|_| skill_count == Some(0));
+            let detail = empty.map(|it| describe_empty(it, &it.boundary)).or(input.root.detail.clone());
+            Root { skill_count, detail, ..input.root.clone() }
         };
         self.inputs.roots.iter().zip(&self.namespaces[1..]).map(counted).collect()
     }

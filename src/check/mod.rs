@@ -5,7 +5,9 @@
 mod annotate;
 mod boundaries;
 mod fix;
+mod layout;
 mod links;
+mod manifest;
 mod target;
 
 pub use self::annotate::{AnnotatedProblem, Excerpt, FixSummary, annotate};

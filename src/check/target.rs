@@ -1,16 +1,23 @@
 //! Tells what a path is (a repository, an extension, skills, one skill or one file) and scans it.
 
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use crate::agents;
+use rayon::prelude::*;
+
+use super::layout::Layout;
+use super::links;
+use super::manifest::missing_paths;
 use crate::catalog::{Catalog, Inputs, SessionOptions, TouchedPaths};
 use crate::discovery::{CachedScan, SkillFile, Source, SymlinkPolicy, is_skill_file_name};
 use crate::disk::{self, AppDirs};
 use crate::model::decision::Scope;
-use crate::model::problem::{Problem, ProblemCode};
+use crate::model::problem::Problem;
+use crate::repository::FoundPlugin;
 use crate::settings::{Layer, Settings};
-use crate::store::Manifest;
+use crate::store::{Manifest, Marketplace};
 
 /// Where a collection keeps the skills that it publishes.
 const PUBLISHED: &str = "skills";
@@ -28,6 +35,10 @@ impl CheckTarget {
     pub fn of_session(session: &Catalog) -> Self {
         let mut target = Self::default();
         target.add(session);
+        let available = session.inputs.extensions.iter().filter(|input| input.source.is_some());
+        for plugin in available.filter_map(|input| FoundPlugin::at(Path::new(&input.extension.path))?.ok()) {
+            target.problems.extend(missing_paths(&plugin.folder, &plugin.manifest));
+        }
         target.tidied()
     }
 
@@ -53,10 +64,12 @@ impl CheckTarget {
         self.files.len() + self.problems.len()
     }
 
-    /// Paths may overlap.
+    /// Drops what overlapping paths gave twice, and adds the dead links of the files that remain.
     fn tidied(mut self) -> Self {
         self.files.sort_by(|a, b| a.real.as_os_str().cmp(b.real.as_os_str()));
         self.files.dedup_by(|a, b| a.real == b.real);
+        let loadable = self.files.par_iter().filter(|file| file.header.is_some());
+        self.problems.par_extend(loadable.flat_map_iter(|file| links::problems_of(file)));
         self.problems.sort_by(|a, b| {
             (&a.path, a.line, a.code, &a.message).cmp(&(&b.path, b.line, b.code, &b.message))
         });
@@ -87,13 +100,14 @@ impl Scanner<'_> {
         let skill_folders = agents::skill_folders(&self.session.inputs.settings, folder);
         let skill_folders: Vec<_> = skill_folders.into_iter().filter(is_present).collect();
         let settings = Some(self.dirs.settings_file(Scope::Workspace, folder)).filter(is_present);
-        let is_extension = Manifest::FILES.iter().any(|file| is_present(&folder.join(file)));
+        let layout = Layout::of(real);
+        let is_extension = !layout.plugins.is_empty();
         let is_repository = !skill_folders.is_empty() || settings.is_some();
 
         let before = self.target.size();
         if is_extension {
-            self.scan_extension(real);
-        } else if is_repository && !is_present(&folder.join("SKILL.md")) {
+            layout.plugins.into_iter().for_each(|plugin| self.scan_plugin(plugin));
+        } else if (is_repository || layout.is_repository) && !is_present(&folder.join("SKILL.md")) {
             // Its other folders are source code, where a SKILL.md may well be a broken test fixture.
             self.scan(self.source(folder, vec![folder.join(PUBLISHED)]), None);
         } else {
@@ -104,6 +118,20 @@ impl Scanner<'_> {
         if is_repository {
             let layer = settings.map(|path| read_settings(Scope::Workspace, &path));
             self.scan(self.source(folder, skill_folders), layer);
+        }
+        let as_given = |path: &Path| folder.join(path.strip_prefix(real).unwrap_or(path));
+        for skills in self.unchecked(&layout.published, |file| {
+            layout.skill_folders.iter().find(|it| file.starts_with(it)).map(PathBuf::as_path)
+        }) {
+            self.scan(self.source(folder, vec![as_given(skills)]), None);
+        }
+        // The skills that are left share no namespace, so none of them shadows another.
+        let rest = self.unchecked(&layout.published, Path::parent).into_iter().map(as_given).collect();
+        let mut source = self.source(folder, rest);
+        source.folders_may_be_skills = true;
+        for file in &CachedScan::new(&source).scan.skills {
+            self.target.problems.extend_from_slice(&file.problems);
+            self.target.files.push(file.clone());
         }
         // A check of the wrong folder must not pass.
         match is_extension || is_repository || self.target.size() > before {
@@ -117,8 +145,14 @@ impl Scanner<'_> {
         let owner = |relative: &str| {
             file.ancestors().nth(Path::new(relative).iter().count()).filter(|_| file.ends_with(relative))
         };
-        if let Some(extension) = Manifest::FILES.into_iter().find_map(owner) {
-            self.scan_extension(&disk::real_path(extension).map_err(|error| error.to_string())?);
+        let manifest_owner = Manifest::FILES.into_iter().chain(Marketplace::FILES).filter_map(owner).min();
+        if let Some(top) = manifest_owner {
+            let top = disk::real_path(top).map_err(|error| error.to_string())?;
+            let plugins = Layout::of(&top).plugins;
+            if plugins.is_empty() {
+                return Err("it describes no plugin that lies here".into());
+            }
+            plugins.into_iter().for_each(|plugin| self.scan_plugin(plugin));
         } else if let Some(scope) = settings_scope(&self.session.inputs.settings, file) {
             self.scan(self.source(folder, Vec::new()), Some(read_settings(scope, file)));
         } else if let Some(skill) = owner("agents/openai.yaml")
@@ -146,12 +180,29 @@ impl Scanner<'_> {
         Ok(())
     }
 
-    fn scan_extension(&mut self, real: &Path) {
-        let skill_paths = Manifest::find(real).map(|manifest| manifest.skill_paths).unwrap_or_else(|error| {
-            self.target.problems.push(Problem::error(ProblemCode::ExtensionUnavailable, real, error.message));
-            vec![PUBLISHED.into()]
-        });
-        self.scan(Source::of_extension(real, &skill_paths), None);
+    fn scan_plugin(&mut self, plugin: Result<FoundPlugin, Problem>) {
+        match plugin {
+            Ok(plugin) => {
+                self.target.problems.extend(missing_paths(&plugin.folder, &plugin.manifest));
+                self.scan(plugin.source(), None);
+            }
+            Err(problem) => self.target.problems.push(problem),
+        }
+    }
+
+    /// The folders that `folder_of` gives for those of `files` that no scan has reached yet.
+    fn unchecked<'a>(
+        &self,
+        files: &'a [PathBuf],
+        folder_of: impl Fn(&'a Path) -> Option<&'a Path>,
+    ) -> BTreeSet<&'a Path> {
+        let checked: HashSet<&Path> = self.target.files.iter().map(|file| &*file.real).collect();
+        files
+            .iter()
+            .map(PathBuf::as_path)
+            .filter(|file| !checked.contains(file))
+            .filter_map(folder_of)
+            .collect()
     }
 
     /// Links lead as far as they do in the session, or else as far as in a project.

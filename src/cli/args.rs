@@ -12,7 +12,7 @@ use crate::store::import::Tool;
 
 const EXAMPLES: &str = "\
 Examples:
-  skillcar root add ../api          Offer that repository's skills here, as /api:NAME
+  skillcar add ../api               Offer that repository's skills here, as /api:NAME
   skillcar list                     See the skills that are on
   skillcar why /api:deploy          Find out why one is missing or off
   skillcar disable pdf              Turn one off in this workspace
@@ -47,6 +47,9 @@ pub enum Command {
     },
     /// Take a quick tour, on sample repositories in a temporary folder
     Demo,
+    /// Offer the skills of any cloned repository, plugin or marketplace in this workspace
+    #[command(after_help = "Example:\n  skillcar add ../superpowers")]
+    Add(Add),
     /// List the skills that are on
     #[command(after_help = "Example:
   skillcar list --agent claude --sort tokens")]
@@ -153,6 +156,16 @@ pub enum Command {
         /// The shell that will read it
         shell: Shell,
     },
+}
+
+#[derive(Args)]
+pub struct Add {
+    /// The folders, which are used in place
+    #[arg(required = true, value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// Make plugins active in every workspace
+    #[arg(long)]
+    pub everywhere: bool,
 }
 
 #[derive(Args)]

@@ -21,7 +21,9 @@ pub fn run(workspace: &Workspace, command: ExtensionCommand) -> Outcome {
         ExtensionCommand::List => list(workspace),
         ExtensionCommand::Add { path } => {
             let params = AddExtensionParams { session: None, path: workspace.path_param(&path)? };
-            show(workspace, &engine.add_extension(params)?, Extent::Everywhere);
+            let added = engine.add_extension(params)?;
+            show(workspace, &added, Extent::Everywhere);
+            explain_if_inactive(console, &added.extension);
             Ok(ExitCode::SUCCESS)
         }
         ExtensionCommand::Update { extension, path } => {
@@ -123,6 +125,12 @@ fn set_states(workspace: &Workspace, SkillStates { extension, on, off, .. }: Ski
     }
     obstacles.iter().for_each(|obstacle| console.note(obstacle));
     success_if(obstacles.is_empty())
+}
+
+pub fn explain_if_inactive(console: &Console, Extension { name, active, .. }: &Extension) {
+    if !active {
+        console.note(format!("{name} is inactive here; run `skillcar extension enable {name}` to use it."));
+    }
 }
 
 fn show(workspace: &Workspace, changed: &ExtensionChanged, extent: Extent) {

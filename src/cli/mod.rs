@@ -1,5 +1,6 @@
 //! The command line: a thin front that calls the engine in this process and prints what it says.
 
+mod add;
 mod agents;
 mod args;
 mod call;
@@ -70,6 +71,7 @@ fn dispatch(Cli { command, folder, untrusted, .. }: Cli, console: &Console) -> O
             Ok(crate::mcp::serve(Engine::new(dirs), &env::current_dir()?, !untrusted, agent, budget)?)
         }
         Command::Demo => demo::run(console),
+        Command::Add(options) => add::run(&open()?, options),
         Command::List(options) => catalog::list(&open()?, options),
         Command::Agents => agents::list(&open()?),
         Command::Complete { text, limit } => catalog::complete(&open()?, text, limit),

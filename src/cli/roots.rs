@@ -7,7 +7,6 @@ use super::console::{Console, on_off};
 use super::failure::{Outcome, success_if};
 use super::table;
 use super::workspace::{Extent, Workspace};
-use crate::agents;
 use crate::model::error::Result;
 use crate::model::root::Root;
 use crate::model::skill::Caller;
@@ -105,18 +104,11 @@ fn print(console: &Console, roots: &[Root]) {
 }
 
 /// Says why a root that was just asked for gives no skills.
-fn explain_if_silent(workspace: &Workspace, root: &Root) -> Result<()> {
-    let (catalog, label) = (workspace.catalog()?, root.alias_id.as_deref().unwrap_or_default());
-    match root.skill_count {
-        None => {
-            let cause = catalog.describe(catalog.find_reference(Some(label), ""), Caller::User);
-            workspace.console.note(format!("It gives no skills: {cause}"));
-        }
-        Some(0) => workspace.console.note(format!(
-            "{label} has no skills yet; they are looked for in its {}",
-            agents::skill_folder_names(&catalog.inputs.settings).join(", ")
-        )),
-        Some(_) => {}
+pub fn explain_if_silent(workspace: &Workspace, root: &Root) -> Result<()> {
+    if root.skill_count.is_none() {
+        let catalog = workspace.catalog()?;
+        let cause = catalog.describe(catalog.find_reference(root.alias_id.as_deref(), ""), Caller::User);
+        workspace.console.note(format!("It gives no skills: {cause}"));
     }
     Ok(())
 }

@@ -9,7 +9,7 @@ use super::commands;
 use super::scan::{Scan, precedence};
 use super::skill_file::SkillFile;
 use super::source::{Source, SourceReader};
-use super::walk::{FingerprintedFile, Walk, WalkResult, WalkedSkill, is_skipped, read_in_parallel};
+use super::walk::{FingerprintedFile, Walk, WalkResult, WalkedSkill, read_in_parallel};
 use crate::disk::{self, FileFingerprint, Heartbeat, fault};
 use crate::model::problem::{Problem, ProblemCode};
 
@@ -18,10 +18,8 @@ const MAX_SKILLS: usize = 100_000;
 /// The places where a change can alter a scan.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct WatchTargets {
-    /// The real folders whose entries matter: first those that hold skills, then each skill's own.
+    /// The real folders whose entries matter: those that hold skills, and each skill's own.
     pub folders: Vec<Arc<Path>>,
-    /// The number of `folders`, from the first, that hold skills.
-    group_count: usize,
     /// Paths that may not exist yet, or may lead elsewhere later.
     pub paths: Vec<PathBuf>,
 }
@@ -60,7 +58,6 @@ impl CachedScan {
         let Some(reader) = source.open() else { return self.clone() };
         let WalkResult { skills, mut problems, groups: mut folders, links: mut paths } =
             self.walk(&reader, heartbeat);
-        let group_count = folders.len();
         problems.extend(unfetched_submodules(source));
         let mut skills =
             read_each_file_once(skills, &reader, heartbeat, &mut problems, &mut folders, &mut paths);
@@ -75,7 +72,7 @@ impl CachedScan {
         let (files, fingerprints) = skills.into_iter().map(|skill| (skill.file, skill.fingerprint)).unzip();
         Self {
             scan: same_if_equal(&self.scan, Scan::new(files, problems)),
-            targets: same_if_equal(&self.targets, WatchTargets { folders, group_count, paths }),
+            targets: same_if_equal(&self.targets, WatchTargets { folders, paths }),
             fingerprints,
             is_unresponsive: false,
         }
@@ -107,18 +104,6 @@ impl CachedScan {
             }
         }
         all
-    }
-
-    /// Scans the dot-folders and `node_modules` that this scan passed over, to explain what it missed.
-    pub fn scan_skipped(&self, source: &Source) -> Arc<Scan> {
-        let groups = &self.targets.folders[..self.targets.group_count];
-        let entries = groups.iter().filter_map(|group| group.read_dir().ok()).flatten().flatten();
-        let mut skipped = source.clone();
-        skipped.folders =
-            entries.filter(|entry| is_skipped(&entry.file_name())).map(|it| it.path()).collect();
-        skipped.command_folders.clear();
-        (skipped.folders_may_be_skills, skipped.enters_skipped) = (true, true);
-        Self::new(&skipped).scan
     }
 
     /// Whether a skill that `earlier` could load is gone or broken, as it is in the middle of a save.

@@ -66,8 +66,6 @@ pub struct Source {
     pub enters_dot_folders: bool,
     /// Whether one of `folders` may itself be a skill, as in a manifest.
     pub folders_may_be_skills: bool,
-    /// Whether to enter dot-folders and `node_modules`, to explain why a skill there is missed.
-    pub(super) enters_skipped: bool,
 }
 
 impl Source {
@@ -81,7 +79,6 @@ impl Source {
             enters_skills: false,
             enters_dot_folders: false,
             folders_may_be_skills: false,
-            enters_skipped: false,
         }
     }
 

@@ -120,7 +120,7 @@ impl Walk<'_> {
     fn skips(&self, name: &OsStr) -> bool {
         let source = self.reader.source;
         let is_entered = source.enters_dot_folders && name != ".git" && name != "node_modules";
-        is_skipped(name) && !source.enters_skipped && !is_entered
+        is_skipped(name) && !is_entered
     }
 
     /// The folders inside a skill, if the source looks there and there are any.

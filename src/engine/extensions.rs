@@ -8,15 +8,17 @@ use super::commit::Draft;
 use super::refresh::Recheck;
 use super::roots::real_folder;
 use super::state::Engine;
+use crate::catalog::Catalog;
 use crate::discovery::Rescan;
 use crate::disk;
 use crate::model::error::{ErrorCode, Result};
-use crate::model::extension::Activation;
+use crate::model::extension::{Activation, Extension};
 use crate::model::root::Availability;
 use crate::protocol::{
     ActivationChoice, ActivationScope, AddExtensionParams, ExtensionChanged, ExtensionParams,
     ExtensionRemoved, Extensions, SessionParams, SetActivationParams, UpdateExtensionParams,
 };
+use crate::repository;
 use crate::store::{Manifest, StoredExtension};
 
 impl Engine {
@@ -29,7 +31,8 @@ impl Engine {
     pub fn add_extension(&self, params: AddExtensionParams) -> Result<ExtensionChanged> {
         let given = self.dirs.absolute("path", &params.path)?;
         self.change_extension(params.session.as_deref(), |draft| {
-            let (path, manifest) = read_extension(&given)?;
+            let path = extension_folder(&given)?;
+            let manifest = Manifest::find_or_infer(Path::new(&path))?;
             Ok(draft.state.add_extension(Uuid::new_v4().to_string(), &path, &manifest)?.id.clone())
         })
     }
@@ -47,11 +50,7 @@ impl Engine {
                     format!("{} now leads somewhere else; give the path that you mean", stored.path);
                 return Err(ErrorCode::InvalidManifest.because(message));
             }
-            let (path, manifest) = read_extension(given.as_deref().unwrap_or(Path::new(&stored.path)))?;
-            let manifest =
-                manifest.named(&stored.name).map_err(|cause| ErrorCode::InvalidManifest.because(cause))?;
-            (stored.path, stored.manifest) = (path, manifest.file);
-            stored.artifact_generation += 1;
+            stored.relocate(extension_folder(given.as_deref().unwrap_or(Path::new(&stored.path)))?)?;
             Ok(stored.id.clone())
         })
     }
@@ -108,21 +107,30 @@ impl Engine {
         edit: impl Fn(&mut Draft) -> Result<String>,
     ) -> Result<ExtensionChanged> {
         let committed = self.commit_state(session, edit)?;
-        let (_, input) = committed.catalog.extension(&committed.value).map_err(|_| {
-            ErrorCode::Stale
-                .because("the change was saved, but the extension is already gone again; list them")
-        })?;
-        Ok(ExtensionChanged { extension: input.extension.clone(), change: committed.change })
+        Ok(ExtensionChanged {
+            extension: extension_in(&committed.catalog, &committed.value)?,
+            change: committed.change,
+        })
     }
 }
 
-fn read_extension(given: &Path) -> Result<(String, Manifest)> {
-    let path = real_folder(given).ok_or_else(|| {
+/// The extension that a commit has just changed. If it has no skills, its `detail` says so.
+pub(super) fn extension_in(catalog: &Catalog, id: &str) -> Result<Extension> {
+    let (namespace, input) = catalog.extension(id).map_err(|_| {
+        ErrorCode::Stale.because("the change was saved, but the extension is already gone again; list them")
+    })?;
+    let mut extension = input.extension.clone();
+    if let Some(source) = input.source.as_ref().filter(|_| catalog.skills_in(namespace).next().is_none()) {
+        extension.detail = Some(repository::describe_empty(source, Path::new(&extension.path)));
+    }
+    Ok(extension)
+}
+
+fn extension_folder(given: &Path) -> Result<String> {
+    real_folder(given).ok_or_else(|| {
         ErrorCode::InvalidManifest
             .because(format!("{} is not a folder; give the one that holds the manifest", given.display()))
-    })?;
-    let manifest = Manifest::find(Path::new(&path))?;
-    Ok((path, manifest))
+    })
 }
 
 /// The registered extension with this id or name. Only its agent can change an installed plugin.

@@ -3,6 +3,7 @@
 //! Three owners hold all shared state: [`ConfigFiles`], [`Scans`] and [`Sessions`]. Their locks only
 //! swap pointers. Nothing is read, written or sent while one is held.
 
+mod add;
 mod commit;
 mod confirm;
 mod extension_state;

@@ -85,7 +85,7 @@ impl Engine {
 
     pub fn explain(&self, params: ExplainParams) -> Result<Explanation> {
         let catalog = self.catalog(params.session.as_deref(), Recheck::Sources)?;
-        Ok(explain::explain(&catalog, &self.scans, &params.name))
+        Ok(explain::explain(&catalog, &self.watchdog, &params.name))
     }
 }
 

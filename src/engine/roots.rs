@@ -29,36 +29,8 @@ impl Engine {
     pub fn add_root(&self, params: AddRootParams) -> Result<RootAdded> {
         let given = self.dirs.absolute("path", &params.path)?;
         let edit = RootEdit::new(params.access, params.alias.as_deref(), params.alias_id.as_deref(), None)?;
-        let committed = self.commit_state(params.session.as_deref(), |draft| {
-            let rows = draft.state.roots(draft.workspace);
-            let registered = |path: &Path| {
-                rows.iter().find(|row| matches!(row, RootRow::Valid(root) if Path::new(&root.path) == path))
-            };
-            // Any step on the way may be the registered path, reached through some other link.
-            let swapped = disk::symlink_chain(&given).into_iter().chain([given.clone()]).find(|step| {
-                registered(step).is_some() && disk::availability(step) == Availability::Redirected
-            });
-            if let Some(path) = swapped {
-                let message = format!(
-                    "the root {} now leads somewhere else; remove it, or restore its folder",
-                    path.display()
-                );
-                return Err(ErrorCode::RootRedirected.because(message));
-            }
-            let path = real_folder(&given).ok_or_else(|| {
-                ErrorCode::RootMissing
-                    .because(format!("{} is not a folder; give one that exists", given.display()))
-            })?;
-            if path == draft.workspace {
-                let message =
-                    format!("{path} is the workspace itself, whose skills need no root; give another folder");
-                return Err(ErrorCode::RootIsOrigin.because(message));
-            }
-            match registered(Path::new(&path)) {
-                Some(row) => Ok((edit_root(draft, row.id(), &edit)?, true)),
-                None => Ok((draft.state.add_root(draft.workspace, &path, &edit)?, false)),
-            }
-        })?;
+        let committed =
+            self.commit_state(params.session.as_deref(), |draft| register_root(draft, &given, &edit))?;
         let (id, revived) = committed.value;
         Ok(RootAdded { root: root_in(&committed.catalog, &id)?, revived, change: committed.change })
     }
@@ -130,6 +102,36 @@ pub(super) fn real_folder(path: &Path) -> Option<String> {
     disk::real_path(path).ok().filter(|real| real.is_dir())?.into_os_string().into_string().ok()
 }
 
+/// Adds the root at `given`, or edits the one that is there. Returns its id, and whether it was there.
+pub(super) fn register_root(draft: &mut Draft, given: &Path, edit: &RootEdit) -> Result<(String, bool)> {
+    let rows = draft.state.roots(draft.workspace);
+    let registered = |path: &Path| {
+        rows.iter().find(|row| matches!(row, RootRow::Valid(root) if Path::new(&root.path) == path))
+    };
+    // Any step on the way may be the registered path, reached through some other link.
+    let swapped = disk::symlink_chain(given)
+        .into_iter()
+        .chain([given.to_owned()])
+        .find(|step| registered(step).is_some() && disk::availability(step) == Availability::Redirected);
+    if let Some(path) = swapped {
+        let message =
+            format!("the root {} now leads somewhere else; remove it, or restore its folder", path.display());
+        return Err(ErrorCode::RootRedirected.because(message));
+    }
+    let path = real_folder(given).ok_or_else(|| {
+        ErrorCode::RootMissing.because(format!("{} is not a folder; give one that exists", given.display()))
+    })?;
+    if path == draft.workspace {
+        let message =
+            format!("{path} is the workspace itself, whose skills need no root; give another folder");
+        return Err(ErrorCode::RootIsOrigin.because(message));
+    }
+    match registered(Path::new(&path)) {
+        Some(row) => Ok((edit_root(draft, row.id(), edit)?, true)),
+        None => Ok((draft.state.add_root(draft.workspace, &path, edit)?, false)),
+    }
+}
+
 /// Returns the root's id.
 fn edit_root(draft: &mut Draft, root: &str, edit: &RootEdit) -> Result<String> {
     let [before, after] = draft.state.edit_root(draft.workspace, root, edit)?;
@@ -143,7 +145,7 @@ fn edit_root(draft: &mut Draft, root: &str, edit: &RootEdit) -> Result<String> {
     Ok(after.id)
 }
 
-fn root_in(catalog: &Catalog, id: &str) -> Result<Root> {
+pub(super) fn root_in(catalog: &Catalog, id: &str) -> Result<Root> {
     catalog.roots().into_iter().find(|root| root.id == id).ok_or_else(|| {
         ErrorCode::Stale.because("the change was saved, but the root is already gone again; list the roots")
     })

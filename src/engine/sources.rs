@@ -11,6 +11,7 @@ use crate::installed_plugins;
 use crate::model::extension::Extension;
 use crate::model::problem::Problem;
 use crate::model::root::{Availability, Root};
+use crate::repository::root_source;
 use crate::settings::Settings;
 use crate::store::{Manifest, RootRow, State, StoredExtension, StoredRoot};
 
@@ -125,6 +126,8 @@ impl SourceFinder<'_> {
     fn extension_input(&self, stored: &StoredExtension, folder: FolderState) -> ExtensionInput {
         let choices = self.state.ok().and_then(|state| state.choices(&self.workspace(), &stored.id));
         let workspace_activation = choices.and_then(|choices| choices.activation);
+        let files = [&stored.manifest].into_iter().chain(&stored.marketplace);
+        let stored_files = || files.map(|file| Path::new(&stored.path).join(file)).collect();
         let is_enabled = workspace_activation.unwrap_or(stored.default_activation).is_enabled();
         ExtensionInput {
             extension: Extension {
@@ -140,7 +143,7 @@ impl SourceFinder<'_> {
                 active: folder.manifest.is_some() && is_enabled,
                 installed_by: None,
             },
-            manifest_path: Path::new(&stored.path).join(&stored.manifest),
+            manifest_paths: folder.manifest.as_ref().map_or_else(stored_files, |it| it.inputs.clone()),
             declared: folder.manifest.map(|manifest| manifest.skill_states).unwrap_or_default(),
             overrides: choices.map(|choices| choices.skills.clone()).unwrap_or_default(),
             installed: None,
@@ -161,12 +164,12 @@ fn root_input(stored: &StoredRoot, folder: FolderState) -> RootInput {
 fn root_job(stored: &StoredRoot, settings: &Settings) -> Job<FolderState> {
     let path = PathBuf::from(&stored.path);
     let is_on = stored.skills_enabled && settings.additional_roots();
+    let stored_folders = stored.folders.clone();
     let skill_folders = is_on.then(|| agents::skill_folders(settings, &path));
     Job::new(Path::new(&stored.path), move || {
         let folder = FolderState::of(&path);
         let skill_folders = skill_folders.filter(|_| folder.availability == Availability::Available);
-        let source =
-            skill_folders.map(|folders| Arc::new(Source::new(&path, SymlinkPolicy::Confined, folders)));
+        let source = skill_folders.map(|folders| Arc::new(root_source(&path, folders, &stored_folders)));
         FolderState { source, ..folder }
     })
 }
@@ -179,7 +182,7 @@ fn extension_job(stored: &StoredExtension) -> Job<FolderState> {
         if folder.availability != Availability::Available {
             return folder;
         }
-        match Manifest::read(path, &owned.manifest).and_then(|manifest| manifest.named(&owned.name)) {
+        match owned.read_manifest() {
             Ok(manifest) => {
                 let source = Some(Arc::new(Source::of_manifest(path, &manifest)));
                 FolderState { manifest: Some(manifest), source, ..folder }

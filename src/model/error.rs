@@ -22,6 +22,7 @@ words! { "snake_case":
         RootMissing,
         RootIsOrigin,
         RootRedirected,
+        NoSkills,
         AliasIdTaken,
         AliasIdInUse,
         UnknownExtension,

@@ -27,8 +27,10 @@ wire! {
         pub alias_id: Option<String>,
         pub access: Option<Access>,
         pub skills_enabled: Option<bool>,
+        /// The places that it reads besides the usual skill folders, relative to `path`.
+        pub folders: Option<Vec<String>>,
         pub state: Availability,
-        /// Why it is not available.
+        /// Why it is not available, or has no skills.
         pub detail: Option<String>,
         /// Present if the root was scanned.
         pub skill_count: Option<usize>,

@@ -41,7 +41,8 @@ pub use self::sources::*;
 pub use self::switches::*;
 
 pub const VERSION: u32 = 1;
-pub const FEATURES: [&str; 6] = ["multi_root", "extension_state", "switches", "profiles", "search", "agents"];
+pub const FEATURES: [&str; 7] =
+    ["multi_root", "extension_state", "source_add", "switches", "profiles", "search", "agents"];
 /// The notification whose params are [`CatalogChanged`].
 pub const CATALOG_CHANGED: &str = "catalog/changed";
 
@@ -93,6 +94,8 @@ methods! {
     InvocationResolve = "invocation/resolve": ResolveParams => Resolution;
     InvocationLoad = "invocation/load": LoadParams => LoadResult;
     InvocationVerify = "invocation/verify": VerifyParams => Verdict;
+
+    SourceAdd = "source/add": AddSourceParams => SourceAdded;
 
     RootList = "root/list": SessionParams => Roots;
     RootAdd = "root/add": AddRootParams => RootAdded;

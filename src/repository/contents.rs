@@ -4,18 +4,20 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::advice::add_command;
 use super::scans::{root_source, scan, scan_places};
 use super::search::MAX_FOLDERS;
-use super::{FoundPlugin, Search, Sighting, add_command, listed_plugins};
-use crate::discovery::{self, Scan, Source};
+use super::{FoundPlugin, Search, Sighting, listed_plugins};
+use crate::discovery::{self, SKILL_FILE, Scan, Source, SymlinkPolicy};
 use crate::disk;
-use crate::model::error::{ErrorCode, Result};
+use crate::model::error::{Error, ErrorCode, Result};
 use crate::model::name;
 use crate::model::problem::{Problem, Severity};
+use crate::model::root::Root;
 use crate::protocol::LeftOut;
-use crate::store::{Marketplace, PluginSource};
+use crate::store::{Manifest, Marketplace, PluginSource};
 
-/// How many remote plugins are named in the one row that reports them all.
+/// A message that sums up many things names only this many of them.
 const MAX_NAMED: usize = 3;
 
 /// What one folder has to offer.
@@ -29,8 +31,10 @@ pub struct Contents {
 }
 
 impl Contents {
-    /// Looks through the canonical folder `top`. `usual` holds the skill folders that any root has.
-    pub fn of(top: &Path, usual: &[PathBuf]) -> Result<Self> {
+    /// Looks through the canonical folder `top`, and refuses one that has nothing to add.
+    ///
+    /// `usual` holds the skill folders that any root has, and `root` is the one that `top` already is.
+    pub fn plan(top: &Path, usual: &[PathBuf], root: Option<&Root>, workspace: &Path) -> Result<Self> {
         let mut planner = Planner::new(top, usual);
         let is_packaged = planner.take_declared_plugins()?;
         if !is_packaged {
@@ -39,20 +43,56 @@ impl Contents {
         // Beside a marketplace's plugins lie the few skills that its maintainers use. Where most
         // skills lie outside the plugins, those are what the repository publishes.
         let loose = planner.loose_skills();
-        if !is_packaged || loose.len() > planner.reached.len() {
+        if (!is_packaged || loose.len() > planner.reached.len()) && top != workspace {
             planner.take_root(&loose);
         }
-        Ok(planner.finish())
+        let is_namesake = |alias_id: &&str| planner.has_plugin_named(alias_id);
+        if let Some(alias_id) = root.and_then(|root| root.alias_id.as_deref()).filter(is_namesake) {
+            return Ok(Self::of_existing_root(top, usual, alias_id));
+        }
+        let contents = planner.finish(top == workspace);
+        if contents.plugins.is_empty() && contents.root_folders.is_none() {
+            return Err(contents.refusal(top, top == workspace));
+        }
+        Ok(contents)
     }
 
-    /// The same for a folder that is to be one root, whatever manifests it has.
-    pub fn as_root(top: &Path, usual: &[PathBuf]) -> Self {
+    /// The root would hide an extension of its own name, and replacing it would lose its switch.
+    fn of_existing_root(top: &Path, usual: &[PathBuf], alias_id: &str) -> Self {
         let mut planner = Planner::new(top, usual);
+        let detail = format!(
+            "its manifest is not used, as it is already a root; run `skillcar root remove {alias_id}` first to add it as a plugin"
+        );
+        planner.leave_out(top, detail);
         planner.take_root(&planner.loose_skills());
-        planner.finish()
+        planner.finish(false)
+    }
+
+    fn refusal(&self, top: &Path, is_workspace: bool) -> Error {
+        let (code, cause) = match is_workspace {
+            true => (ErrorCode::RootIsOrigin, "is the workspace itself, whose skill folders need no adding"),
+            false => (
+                ErrorCode::NoSkills,
+                "has no skill to add; a manifest, a marketplace file and SKILL.md at any depth were looked for",
+            ),
+        };
+        let mut message = format!("{} {cause}", top.display());
+        for LeftOut { path, detail } in self.left_out.iter().take(MAX_NAMED) {
+            message += &format!(". {path} is left out: {detail}");
+        }
+        code.because(message)
     }
 }
 
+/// A path to a skill's file, a manifest or a marketplace file stands for the folder that has it.
+pub fn folder_meant_by(path: &Path) -> &Path {
+    // Some names end in others, as `.claude-plugin/plugin.json` does in `plugin.json`.
+    let files = Manifest::FILES.into_iter().chain(Marketplace::FILES).chain([SKILL_FILE]);
+    let depth = files.filter(|file| path.ends_with(file)).map(|file| Path::new(file).iter().count()).max();
+    depth.and_then(|depth| path.ancestors().nth(depth)).filter(|_| path.is_file()).unwrap_or(path)
+}
+
+/// The work of one [`Contents::plan`].
 struct Planner<'a> {
     top: &'a Path,
     usual: &'a [PathBuf],
@@ -134,7 +174,7 @@ impl<'a> Planner<'a> {
             }
             return;
         }
-        let scan = scan(&Source::of_extension(&plugin.folder, &plugin.manifest.skill_paths));
+        let scan = scan(&plugin.source());
         if scan.skills.is_empty() {
             return self.leave_out(&plugin.folder, "this plugin has no skills or commands".into());
         }
@@ -153,6 +193,10 @@ impl<'a> Planner<'a> {
             let detail = format!("it lists plugins of other repositories ({named}); clone one, and add that");
             self.leave_out(&marketplace.path, detail);
         }
+    }
+
+    fn has_plugin_named(&self, key: &str) -> bool {
+        self.contents.plugins.iter().any(|plugin| name::key(&plugin.manifest.name) == key)
     }
 
     fn published(&self) -> impl Iterator<Item = &Sighting> {
@@ -226,7 +270,11 @@ impl<'a> Planner<'a> {
         }
     }
 
-    fn finish(mut self) -> Contents {
+    fn finish(mut self, is_workspace: bool) -> Contents {
+        if is_workspace {
+            let own = scan(&Source::new(self.top, SymlinkPolicy::Confined, self.usual.to_vec()));
+            self.reached.extend(own.skills.iter().map(|file| file.real.clone()));
+        }
         for sighting in std::mem::take(&mut self.sightings) {
             if self.reached.contains(real_file(&sighting).as_path()) || self.is_in_broken_plugin(&sighting) {
                 continue;
@@ -235,6 +283,7 @@ impl<'a> Planner<'a> {
                 (Some(exclusion), _) => exclusion.to_string(),
                 (None, Some(_)) if sighting.outer_skill.is_some() => "it lies inside another skill".into(),
                 (None, Some(_)) => "no manifest names its folder".into(),
+                (None, None) if is_workspace => "it lies outside the skill folders".into(),
                 (None, None) => "it belongs to no plugin that the marketplace lists".into(),
             };
             let detail = format!("{cause}; to load it, run {}", add_command(sighting.folder()));

@@ -1,5 +1,6 @@
 //! What any folder holds, wherever its skills lie: for adding it, checking it and explaining it.
 
+mod advice;
 mod contents;
 mod plugins;
 mod registration;
@@ -7,8 +8,8 @@ mod scans;
 mod search;
 mod strays;
 
-pub use self::contents::Contents;
+pub use self::contents::{Contents, folder_meant_by};
 pub use self::plugins::{FoundPlugin, listed_plugins};
-pub use self::scans::root_source;
+pub use self::scans::{describe_empty, root_source};
 pub use self::search::{Search, Sighting};
-pub use self::strays::{Area, Stray, StraySearch, add_command};
+pub use self::strays::{Area, Stray, StraySearch};

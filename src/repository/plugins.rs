@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::search::SKILLS;
+use crate::discovery::Source;
 use crate::disk;
 use crate::model::problem::{Problem, ProblemCode};
 use crate::store::{Manifest, Marketplace, MarketplaceEntry, PluginSource};
@@ -23,6 +24,10 @@ impl FoundPlugin {
         // Other programs use the bare name `plugin.json` too, and theirs sit beside no `skills/`.
         let is_foreign = manifest.is_err() && file == "plugin.json" && !folder.join(SKILLS).exists();
         (!is_foreign).then(|| Self::new(folder, manifest))
+    }
+
+    pub fn source(&self) -> Source {
+        Source::of_manifest(&self.folder, &self.manifest)
     }
 
     fn new(folder: &Path, read: Result<Manifest, String>) -> Result<Self, Problem> {

@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
-use rayon::prelude::*;
 
 use crate::discovery::is_skill_file_name;
 
@@ -78,9 +77,9 @@ pub struct SearchResult {
 pub struct Search<'a> {
     pub enters_ignored: bool,
     /// Says whether to stay out of a folder.
-    pub skips: &'a (dyn Fn(&Path) -> bool + Sync),
+    pub skips: &'a dyn Fn(&Path) -> bool,
     /// Says whether to report a file of this name in this folder, besides every `SKILL.md`.
-    pub also_wants: &'a (dyn Fn(&Path, &OsStr) -> bool + Sync),
+    pub also_wants: &'a dyn Fn(&Path, &OsStr) -> bool,
 }
 
 impl Default for Search<'_> {
@@ -114,8 +113,7 @@ impl Search<'_> {
             result.is_cut |= level.len() > room && !level[0].is_ignored();
             level.truncate(room);
             room -= level.len();
-            let listed: Vec<_> =
-                level.into_par_iter().with_min_len(16).map(|it| self.list(top, it)).collect();
+            let listed: Vec<_> = level.into_iter().map(|it| self.list(top, it)).collect();
             level = Vec::new();
             for (sightings, folders) in listed {
                 result.sightings.extend(sightings);

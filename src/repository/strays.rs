@@ -3,24 +3,26 @@
 use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use super::advice::add_command;
 use super::scans::scan_places;
 use super::search::SKILLS;
 use super::{Search, Sighting};
 use crate::discovery::{SKILL_FILE, fallback_name, is_skill_file_name, is_skipped};
-use crate::disk;
+use crate::disk::{self, Heartbeat};
 use crate::model::name;
 use crate::store::{Manifest, Marketplace};
 
 /// What a folder is to the workspace, which decides why a file in it is not read.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Area<'a> {
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Area {
     Workspace,
     MainCheckout,
     /// A root, with its aliasId.
-    Root(&'a str),
+    Root(String),
     /// An extension, with its name.
-    Extension(&'a str),
+    Extension(String),
     /// The repository of a marketplace from which plugins were added.
     Marketplace,
     /// A skill folder that is read, or a skill that one links to.
@@ -36,19 +38,22 @@ pub struct Stray {
 }
 
 /// One search for the files that could have been the skill `key`.
-pub struct StraySearch<'a> {
-    pub key: &'a str,
+pub struct StraySearch {
+    pub key: String,
     /// The real files that the catalog has read.
-    pub known_files: HashSet<&'a Path>,
+    pub known_files: HashSet<Arc<Path>>,
+    /// The folders that have a search of their own.
+    pub searched_apart: HashSet<PathBuf>,
     /// Whether to look inside loaded skills and ignored folders too, which can take far longer.
     pub is_thorough: bool,
 }
 
-impl StraySearch<'_> {
-    /// Searches the canonical folder `top`, less those in `elsewhere`, which have their own search.
-    pub fn find(&self, top: &Path, area: Area, elsewhere: &HashSet<&Path>) -> Vec<Stray> {
+impl StraySearch {
+    /// Searches the canonical folder `top`, and beats `heartbeat` as it goes.
+    pub fn find(&self, top: &Path, area: &Area, heartbeat: &Heartbeat) -> Vec<Stray> {
         let skips = |folder: &Path| {
-            elsewhere.contains(folder)
+            heartbeat.beat();
+            self.searched_apart.contains(folder)
                 || (!self.is_thorough && self.known_files.contains(folder.join(SKILL_FILE).as_path()))
         };
         let also_wants = |folder: &Path, file: &OsStr| self.is_misplaced(folder, file);
@@ -94,7 +99,7 @@ fn is_skill(sighting: &Sighting) -> bool {
     sighting.file.file_name().is_some_and(is_skill_file_name)
 }
 
-fn describe(sighting: &Sighting, top: &Path, area: Area) -> String {
+fn describe(sighting: &Sighting, top: &Path, area: &Area) -> String {
     if !is_skill(sighting) {
         return describe_misplaced(sighting);
     }
@@ -105,7 +110,7 @@ fn describe(sighting: &Sighting, top: &Path, area: Area) -> String {
         (_, _, Area::Above) => ("it lies above the workspace, where no skill folder is read".into(), top),
         (Some(exclusion), _, _) => (format!("it is not read, because {exclusion}"), own),
         (None, _, Area::Root(label)) => (format!("it lies outside the folders of the root {label}"), top),
-        (None, Some(outer), _) if outer != top || area == Area::SkillFolder => {
+        (None, Some(outer), _) if outer != top || *area == Area::SkillFolder => {
             (format!("it lies inside the skill {}, which is not searched", outer.display()), outer)
         }
         (None, _, Area::Extension(label)) => {
@@ -149,14 +154,4 @@ fn package_of<'a>(sighting: &'a Sighting, top: &Path) -> &'a Path {
     let Some(skills) = sighting.skills_folder(top) else { return sighting.folder() };
     let package = skills.ancestors().skip(1).find(|it| !it.file_name().is_some_and(is_skipped));
     package.filter(|package| package.starts_with(top) && *package != top).unwrap_or(skills)
-}
-
-/// The command that adds `folder`, in backticks and quoted for a shell.
-pub fn add_command(folder: &Path) -> String {
-    let path = folder.display().to_string();
-    let is_plain = |c: char| c.is_alphanumeric() || "/._-+@:".contains(c) || c == std::path::MAIN_SEPARATOR;
-    match path.chars().all(is_plain) {
-        true => format!("`skillcar add {path}`"),
-        false => format!("`skillcar add '{}'`", path.replace('\'', r"'\''")),
-    }
 }

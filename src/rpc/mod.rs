@@ -27,6 +27,8 @@ pub fn methods() -> MethodTable {
     table.add::<protocol::InvocationLoad>(Background, Engine::load);
     table.add::<protocol::InvocationVerify>(Background, Engine::verify);
 
+    table.add::<protocol::SourceAdd>(Write, Engine::add_source);
+
     table.add::<protocol::RootList>(Background, Engine::list_roots);
     table.add::<protocol::RootAdd>(Write, Engine::add_root);
     table.add::<protocol::RootUpdate>(Write, Engine::update_root);

@@ -240,6 +240,9 @@ impl Plugin<'_> {
         let is_declared = declares("skills") || (self.file == PI_MANIFEST && own["pi"].is_object());
         self.add_default_skills(&mut manifest, is_declared);
 
+        if manifest.inputs.is_empty() {
+            manifest.inputs.push(self.folder.to_owned());
+        }
         let mut seen = HashSet::new();
         manifest.skill_paths.retain(|path| seen.insert(path.clone()));
         Ok(manifest)

@@ -9,6 +9,7 @@ use uuid::Uuid;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::State;
+use super::inner_path;
 use crate::model::error::{ErrorCode, Result};
 use crate::model::root::{Access, Availability, Root};
 use crate::model::{alias, name};
@@ -25,6 +26,9 @@ pub struct StoredRoot {
     pub alias_id: String,
     pub access: Access,
     pub skills_enabled: bool,
+    /// Where its skills were found when it was added, relative to `path`. Each is a skill or holds skills.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub folders: Vec<String>,
     #[serde(flatten)]
     pub(super) unknown: Map<String, Value>,
 }
@@ -43,6 +47,7 @@ pub struct RootEdit {
     alias: Option<Option<String>>,
     alias_id: Option<String>,
     skills_enabled: Option<bool>,
+    folders: Option<Vec<String>>,
 }
 
 impl RootEdit {
@@ -54,7 +59,11 @@ impl RootEdit {
     ) -> Result<Self> {
         alias_id.map(alias::check_alias_id).transpose()?;
         let alias = alias.map(alias::display_alias).transpose()?;
-        Ok(Self { access, alias, alias_id: alias_id.map(str::to_owned), skills_enabled })
+        Ok(Self { access, alias, alias_id: alias_id.map(str::to_owned), skills_enabled, folders: None })
+    }
+
+    pub fn of_folders(folders: Vec<String>) -> Self {
+        Self { folders: Some(folders), ..Self::default() }
     }
 }
 
@@ -67,6 +76,7 @@ impl StoredRoot {
             alias_id: Some(self.alias_id.clone()),
             access: Some(self.access),
             skills_enabled: Some(self.skills_enabled),
+            folders: Some(self.folders.clone()).filter(|folders| !folders.is_empty()),
             state,
             detail: None,
             skill_count: None,
@@ -82,6 +92,8 @@ impl StoredRoot {
             Err("path: it is not absolute".into())
         } else if Path::new(&self.path) == Path::new(origin) {
             Err("path: it is the workspace itself".into())
+        } else if self.folders.iter().any(|folder| inner_path(folder).is_none()) {
+            Err("folders: one of them leads out of the root".into())
         } else {
             Ok(())
         }
@@ -170,8 +182,9 @@ impl State {
         };
         let access = edit.access.unwrap_or_default();
         let skills_enabled = edit.skills_enabled.unwrap_or(access.enables_skills());
-        let path = path.to_owned();
-        let root = StoredRoot { id, path, alias, alias_id, access, skills_enabled, unknown: Map::new() };
+        let (path, folders) = (path.to_owned(), edit.folders.clone().unwrap_or_default());
+        let root =
+            StoredRoot { id, path, alias, alias_id, access, skills_enabled, folders, unknown: Map::new() };
         self.push_root(origin, &root)?;
         Ok(root.id)
     }
@@ -198,6 +211,7 @@ impl State {
             root.skills_enabled = access.enables_skills();
         }
         root.skills_enabled = edit.skills_enabled.unwrap_or(root.skills_enabled);
+        root.folders = edit.folders.clone().unwrap_or(root.folders);
         root.alias = edit.alias.clone().unwrap_or(root.alias);
         if let Some(alias_id) = edit.alias_id.as_ref().filter(|alias_id| **alias_id != root.alias_id) {
             root.alias_id = check_free(alias_id, &self.namespaces(origin))?;
@@ -254,6 +268,7 @@ fn salvage(row: &Value, detail: String, claimed: &HashSet<(&str, String)>) -> Ro
         alias_id: unclaimed("aliasId").filter(|alias_id| alias::check_alias_id(alias_id).is_ok()),
         access: Access::deserialize(&row["access"]).ok(),
         skills_enabled: row["skillsEnabled"].as_bool(),
+        folders: None,
         state: Availability::Invalid,
         detail: Some(format!("its stored row is malformed ({detail}); remove the root and add it again")),
         skill_count: None,

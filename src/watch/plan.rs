@@ -42,7 +42,7 @@ impl WatchPlan {
         self.polls_owners |= !inputs.unresponsive.is_empty();
         self.config_files.extend(config_files.map(Path::to_owned));
         self.owners.extend([inputs.user.boundary.clone(), inputs.options.origin.to_path_buf()]);
-        self.owners.extend(inputs.extensions.iter().map(|extension| extension.manifest_path.clone()));
+        self.owners.extend(inputs.extensions.iter().flat_map(|extension| extension.manifest_paths.clone()));
         let (paths, folders) = inputs.agents.watched();
         self.owners.extend(paths.cloned());
         self.plugin_folders.extend(folders.cloned());

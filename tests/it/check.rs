@@ -97,9 +97,8 @@ fn an_extension_is_checked_by_its_manifest() {
     world.write("suite/.claude-plugin/plugin.json", json!({"name": "suite", "skills": "./more"}).to_string());
     world.write("suite/more/pdf/SKILL.md", UNQUOTED);
     world.write("suite/unlisted/bad/SKILL.md", BROKEN);
-    for path in ["../suite", "../suite/.claude-plugin/plugin.json"] {
-        assert_eq!(codes(&world, path), ["unquoted_value"]);
-    }
+    assert_eq!(codes(&world, "../suite/.claude-plugin/plugin.json"), ["unquoted_value"]);
+    assert_eq!(codes(&world, "../suite"), ["unquoted_value", "invalid_policy"]);
     world.write("suite/.claude-plugin/plugin.json", json!({"name": "suite", "skillStates": []}).to_string());
     world.exits(1, "check ../suite").says("skillStates");
 }

@@ -1,5 +1,6 @@
 //! Behaviour, tested through the real binary and real files. One module to a topic.
 
+mod repository;
 mod support;
 
 mod architecture;

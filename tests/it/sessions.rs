@@ -21,7 +21,18 @@ fn the_greeting_names_the_protocol_the_features_and_this_process() {
     let own = handshake(&server);
     assert_eq!(
         (&own["protocol"], &own["features"]),
-        (&json!(1), &json!(["multi_root", "extension_state", "switches", "profiles", "search"]))
+        (
+            &json!(1),
+            &json!([
+                "multi_root",
+                "extension_state",
+                "source_add",
+                "switches",
+                "profiles",
+                "search",
+                "agents"
+            ])
+        )
     );
     assert_ne!(own["epoch"], handshake(&other)["epoch"]);
 

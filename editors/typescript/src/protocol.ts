@@ -23,6 +23,16 @@ export type AddRootParams = {
  */
 session?: string, path: string, access?: Access, alias?: string, aliasId?: string, };
 
+export type AddSourceParams = { 
+/**
+ * Defaults to the session that `initialize` opened.
+ */
+session?: string, path: string, 
+/**
+ * Makes its extensions active in every workspace. A root always belongs to one.
+ */
+everywhere?: boolean, };
+
 export type AdditionalRootsSet = { 
 /**
  * What now holds, which another scope may keep false.
@@ -37,9 +47,6 @@ changed: boolean,
  */
 file?: string, };
 
-/**
- * Of a root or an extension. It is worked out on each use and never stored.
- */
 export type AgentId = "claude" | "codex" | "gemini" | "qwen" | "opencode" | "pi" | "dsh" | "copilot" | "cursor";
 
 export type AgentInfo = { id: AgentId, name: string, 
@@ -63,6 +70,9 @@ export type AgentNote = { agent: AgentId, detail: string, };
 
 export type Agents = { generation: number, agents: Array<AgentInfo>, };
 
+/**
+ * Of a root or an extension. It is worked out on each use and never stored.
+ */
 export type Availability = "available" | "missing" | "redirected" | "invalid";
 
 /**
@@ -125,7 +135,7 @@ export type Completions = { generation: number, items: Array<Completion>, start?
 
 export type Empty = Record<symbol, never>;
 
-export type ErrorCode = "invalid_params" | "invalid_alias_id" | "invalid_skill_states" | "unsupported_state_group" | "no_session" | "unknown_session" | "untrusted_workspace" | "workspace_missing" | "unknown_root" | "root_missing" | "root_is_origin" | "root_redirected" | "alias_id_taken" | "alias_id_in_use" | "unknown_extension" | "extension_exists" | "invalid_manifest" | "extension_changed" | "unknown_skill" | "ambiguous_skill" | "unknown_profile" | "unknown_operation" | "skill_unavailable" | "stale" | "settings_unreadable" | "storage_unavailable" | "storage_busy" | "write_failed" | "limit_exceeded" | "rename_refused";
+export type ErrorCode = "invalid_params" | "invalid_alias_id" | "invalid_skill_states" | "unsupported_state_group" | "no_session" | "unknown_session" | "untrusted_workspace" | "workspace_missing" | "unknown_root" | "root_missing" | "root_is_origin" | "root_redirected" | "no_skills" | "alias_id_taken" | "alias_id_in_use" | "unknown_extension" | "extension_exists" | "invalid_manifest" | "extension_changed" | "unknown_skill" | "ambiguous_skill" | "unknown_profile" | "unknown_operation" | "skill_unavailable" | "stale" | "settings_unreadable" | "storage_unavailable" | "storage_busy" | "write_failed" | "limit_exceeded" | "rename_refused";
 
 export type ErrorData = { code: ErrorCode, 
 /**
@@ -216,6 +226,15 @@ export type InitializationOptions = { trusted?: boolean,
 reservedNames?: Array<string>, };
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
+
+/**
+ * A skill or a plugin that was found and not added.
+ */
+export type LeftOut = { path: string, 
+/**
+ * Says why, and what would load it.
+ */
+detail: string, };
 
 export type ListParams = { 
 /**
@@ -429,9 +448,13 @@ export type Role = "user";
 /**
  * Only an `invalid` root may lack `path`, `aliasId`, `access` or `skillsEnabled`.
  */
-export type Root = { id: string, path?: string, alias?: string, aliasId?: string, access?: Access, skillsEnabled?: boolean, state: Availability, 
+export type Root = { id: string, path?: string, alias?: string, aliasId?: string, access?: Access, skillsEnabled?: boolean, 
 /**
- * Why it is not available.
+ * The places that it reads besides the usual skill folders, relative to `path`.
+ */
+folders?: Array<string>, state: Availability, 
+/**
+ * Why it is not available, or has no skills.
  */
 detail?: string, 
 /**
@@ -605,7 +628,23 @@ reserved?: boolean,
 /**
  * True while `paths` hides the skill from the model.
  */
-pathGated?: boolean, };
+pathGated?: boolean, whenToUse?: string, 
+/**
+ * The folder against which the skill's relative paths are meant.
+ */
+baseDir: string, 
+/**
+ * The present agents that have the skill.
+ */
+agents: Array<AgentId>, 
+/**
+ * What the agent in question calls the skill.
+ */
+agentName?: string, 
+/**
+ * About what its line in a listing costs a model.
+ */
+tokens: number, };
 
 export type SkillList = { generation: number, skills: Array<Skill>, 
 /**
@@ -630,6 +669,19 @@ export type SkillSwitch = {
 name: string, state: Switch, };
 
 export type SkillsSet = { skills: Array<SwitchOutcome>, generation: number, 
+/**
+ * False for a no-op.
+ */
+changed: boolean, 
+/**
+ * The file that was written.
+ */
+file?: string, };
+
+/**
+ * What the folder now is in this workspace, whether or not it was added before.
+ */
+export type SourceAdded = { roots: Array<Root>, extensions: Array<Extension>, leftOut: Array<LeftOut>, generation: number, 
 /**
  * False for a no-op.
  */
@@ -754,6 +806,7 @@ export interface Methods {
   "invocation/resolve": { params: ResolveParams; result: Resolution };
   "invocation/load": { params: LoadParams; result: LoadResult };
   "invocation/verify": { params: VerifyParams; result: Verdict };
+  "source/add": { params: AddSourceParams; result: SourceAdded };
   "root/list": { params: SessionParams; result: Roots };
   "root/add": { params: AddRootParams; result: RootAdded };
   "root/update": { params: UpdateRootParams; result: RootUpdated };

@@ -111,6 +111,7 @@ fn read_row(row: &Value) -> Result<StoredRoot, String> {
     let skills_enabled =
         row.get("skillsEnabled").map(|it| it.as_bool().ok_or("skillsEnabled must be a boolean"));
     Ok(StoredRoot {
+        folders: Vec::new(),
         id: required("id")?.to_owned(),
         // The approved path is never resolved again: a link swapped since then must show as redirected.
         path: required(grant)?.to_owned(),
