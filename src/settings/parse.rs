@@ -2,48 +2,21 @@
 //!
 //! A mistake that could hide a restriction makes the whole file unreadable, which keeps skills off.
 
+mod keys;
 mod mistakes;
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Component, Path};
 
 use jsonc_parser::ast::{Object, ObjectProp, Value};
-use jsonc_parser::common::Ranged;
 use jsonc_parser::errors::ParseError;
 use jsonc_parser::{CollectOptions, ParseOptions};
 use serde::{Deserialize, Serialize};
 
+pub use self::keys::*;
+use self::mistakes::{unreadable, warning};
 use crate::model::name;
 use crate::model::problem::{Finding, ProblemCode, Severity};
-
-pub(super) const SKILLS: &str = "skills";
-pub(super) const DISABLED: &str = "disabled";
-pub(super) const ENABLED: &str = "enabled";
-pub(super) const ADDITIONAL_ROOTS: &str = "additionalRoots";
-const DEFAULT_DISABLED: &str = "defaultDisabled";
-const USER_ONLY: &str = "userOnly";
-pub const PROFILES: &str = "profiles";
-const PROFILE: &str = "profile";
-const INSTALLED_PLUGINS: &str = "installedPlugins";
-const DIRECTORIES: &str = "directories";
-const FOLDERS: &str = "folders";
-const WATCH: &str = "watch";
-pub(super) const KEYS: [&str; 11] = [
-    DISABLED,
-    ENABLED,
-    DEFAULT_DISABLED,
-    USER_ONLY,
-    PROFILES,
-    PROFILE,
-    ADDITIONAL_ROOTS,
-    INSTALLED_PLUGINS,
-    DIRECTORIES,
-    FOLDERS,
-    WATCH,
-];
-
-/// The keys that can keep a skill off. A mistake in one of them makes the file unreadable.
-const RESTRICTIONS: &[&str] = &[DISABLED, DEFAULT_DISABLED, USER_ONLY, PROFILE, ADDITIONAL_ROOTS];
 
 /// Finding a line number costs a pass over the text, so a file cannot have a warning for every key.
 const MAX_WARNINGS: usize = 20;
@@ -289,14 +262,6 @@ fn duplicate(property: &ObjectProp) -> Finding {
 
 fn wrong_type(property: &ObjectProp, expected: &str) -> Finding {
     unreadable(&property.value, format!("`skills.{}` must be {expected}", property.name.as_str()))
-}
-
-fn unreadable(node: &impl Ranged, message: impl Into<String>) -> Finding {
-    Finding { severity: Severity::Error, ..warning(ProblemCode::SettingsUnreadable, node, message.into()) }
-}
-
-fn warning(code: ProblemCode, node: &impl Ranged, message: String) -> Finding {
-    Finding { severity: Severity::Warning, code, message, span: node.start()..node.end(), fix: None }
 }
 
 #[cfg(test)]

@@ -6,10 +6,9 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Manifest, Marketplace, PluginSource, State};
-use crate::model::error::{Error, ErrorCode, Result};
+use super::{Manifest, Marketplace, PluginSource};
+use crate::model::error::{ErrorCode, Result};
 use crate::model::extension::Activation;
-use crate::model::name;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -26,18 +25,18 @@ pub struct StoredExtension {
     pub artifact_generation: u64,
     pub default_activation: Activation,
     #[serde(flatten)]
-    unknown: Map<String, Value>,
+    pub(super) unknown: Map<String, Value>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ExtensionChoices {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub activation: Option<Activation>,
-    /// By [`name::key`].
+    /// By `name::key`.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub skills: BTreeMap<String, bool>,
     #[serde(flatten)]
-    unknown: Map<String, Value>,
+    pub(super) unknown: Map<String, Value>,
 }
 
 impl StoredExtension {
@@ -79,72 +78,5 @@ impl StoredExtension {
             (self.path, self.manifest, self.marketplace) = (path.into(), file.clone(), marketplace.clone());
             self.artifact_generation += 1;
         }
-    }
-}
-
-impl State {
-    /// The extension with this id or name.
-    pub fn extension_mut(&mut self, wanted: &str) -> Result<&mut StoredExtension> {
-        let position = (self.extensions.iter().position(|extension| extension.id == wanted))
-            .or_else(|| self.extensions.iter().position(|it| name::key(&it.name) == name::key(wanted)))
-            .ok_or_else(|| Error::unknown_extension(wanted))?;
-        Ok(&mut self.extensions[position])
-    }
-
-    pub fn add_extension(
-        &mut self,
-        id: String,
-        path: &str,
-        manifest: &Manifest,
-    ) -> Result<&mut StoredExtension> {
-        let key = name::key(&manifest.name);
-        // The entries of a marketplace may share one folder.
-        let owns_folder = |it: &StoredExtension| it.path == path && it.marketplace.is_none();
-        let clashes = |it: &&StoredExtension| {
-            it.id == id || (owns_folder(it) && manifest.marketplace.is_none()) || name::key(&it.name) == key
-        };
-        if let Some(StoredExtension { name, path, .. }) = self.extensions.iter().find(clashes) {
-            let message =
-                format!("the extension \"{name}\" is already installed from {path}; update or remove it");
-            return Err(ErrorCode::ExtensionExists.because(message));
-        }
-        Ok(self.extensions.push_mut(StoredExtension {
-            id,
-            name: manifest.name.clone(),
-            path: path.to_owned(),
-            manifest: manifest.file.clone(),
-            marketplace: manifest.marketplace.clone(),
-            artifact_generation: 1,
-            default_activation: if manifest.default_enabled {
-                Activation::Enabled
-            } else {
-                Activation::Disabled
-            },
-            unknown: Map::new(),
-        }))
-    }
-
-    /// Returns the workspaces whose choices went with it.
-    pub fn remove_extension(&mut self, wanted: &str) -> Result<Vec<String>> {
-        let id = self.extension_mut(wanted)?.id.clone();
-        self.extensions.retain(|extension| extension.id != id);
-        let workspaces = self.workspaces.iter_mut();
-        Ok(workspaces.filter_map(|(origin, it)| it.extensions.remove(&id).map(|_| origin.clone())).collect())
-    }
-
-    /// Whether the extension was added for other workspaces, and nothing was chosen about it in this one.
-    pub fn is_for_other_workspaces(&self, origin: &str, extension_id: &str) -> bool {
-        let activation = |origin: &str| self.choices(origin, extension_id)?.activation;
-        self.extensions.iter().any(|it| it.id == extension_id && !it.default_activation.is_enabled())
-            && activation(origin).is_none()
-            && self.workspaces.keys().any(|other| activation(other) == Some(Activation::Enabled))
-    }
-
-    pub fn choices(&self, origin: &str, extension_id: &str) -> Option<&ExtensionChoices> {
-        self.workspaces.get(origin)?.extensions.get(extension_id)
-    }
-
-    pub fn choices_mut(&mut self, origin: &str, extension_id: &str) -> &mut ExtensionChoices {
-        self.workspace_mut(origin).extensions.entry(extension_id.to_owned()).or_default()
     }
 }

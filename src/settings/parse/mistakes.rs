@@ -6,9 +6,9 @@
 use jsonc_parser::ast::{Object, ObjectProp, StringLit, Value};
 use jsonc_parser::common::Ranged;
 
-use super::{KEYS, RESTRICTIONS, SKILLS, unreadable, warning};
+use super::keys::{KEYS, RESTRICTIONS, SKILLS};
 use crate::model::name;
-use crate::model::problem::{Finding, Fix, ProblemCode};
+use crate::model::problem::{Finding, Fix, ProblemCode, Severity};
 use crate::text::spelling;
 
 /// What is wrong with a top-level key other than `skills`. `None` if it is none of skillcar's business.
@@ -122,6 +122,14 @@ fn rename(property: &ObjectProp, key: &str, parent: &Object) -> Option<Fix> {
         replacement: format!("\"{key}\""),
         automatic: false,
     })
+}
+
+pub(super) fn unreadable(node: &impl Ranged, message: impl Into<String>) -> Finding {
+    Finding { severity: Severity::Error, ..warning(ProblemCode::SettingsUnreadable, node, message.into()) }
+}
+
+pub(super) fn warning(code: ProblemCode, node: &impl Ranged, message: String) -> Finding {
+    Finding { severity: Severity::Warning, code, message, span: node.start()..node.end(), fix: None }
 }
 
 #[cfg(test)]

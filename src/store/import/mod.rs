@@ -2,18 +2,14 @@
 
 mod dsh;
 mod qwen;
+mod rows;
 
 use std::path::Path;
 
-use serde::Serialize;
-use serde_json::Value;
-
+pub use self::rows::{Outcome, Row};
+use self::rows::{read_json, workspace_key};
 use super::State;
-use super::manifest::json_object;
-use crate::disk;
 use crate::model::error::{ErrorCode, Result};
-
-const MAX_IMPORT_BYTES: u64 = 64 << 20;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::EnumString)]
 #[strum(serialize_all = "lowercase")]
@@ -24,34 +20,6 @@ pub enum Tool {
     Qwen,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, strum::Display)]
-#[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase")]
-pub enum Outcome {
-    Imported,
-    /// skillcar already has a choice here.
-    Kept,
-    /// The row is malformed or cannot be stored.
-    Skipped,
-}
-
-/// What became of one row of the other tool's file.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-pub struct Row {
-    pub outcome: Outcome,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub workspace: Option<String>,
-    pub item: String,
-    pub detail: String,
-}
-
-impl Row {
-    fn new(workspace: Option<&str>, item: &str, result: Result<(Outcome, String), String>) -> Self {
-        let (outcome, detail) = result.unwrap_or_else(|cause| (Outcome::Skipped, cause));
-        Self { outcome, workspace: workspace.map(str::to_owned), item: item.to_owned(), detail }
-    }
-}
-
 /// Merges the file at `path` into `state`.
 pub fn merge(state: &mut State, tool: Tool, path: &Path) -> Result<Vec<Row>> {
     let rows = read_json(path).and_then(|json| match tool {
@@ -59,17 +27,4 @@ pub fn merge(state: &mut State, tool: Tool, path: &Path) -> Result<Vec<Row>> {
         Tool::Qwen => qwen::merge(state, &json, path),
     });
     rows.map_err(|cause| ErrorCode::InvalidParams.because(format!("{}: {cause}", path.display())))
-}
-
-fn read_json(path: &Path) -> Result<Value, String> {
-    let bytes = disk::read_if_present(path, MAX_IMPORT_BYTES).map_err(|error| error.to_string())?;
-    json_object(&bytes.ok_or("there is no such file")?)
-}
-
-/// The key under which skillcar stores the workspace that another tool calls `path`.
-fn workspace_key(path: &str) -> Result<String, String> {
-    if !Path::new(path).is_absolute() {
-        return Err("the workspace is not an absolute path".into());
-    }
-    Ok(disk::real_path(Path::new(path)).map_or_else(|_| path.to_owned(), |real| real.display().to_string()))
 }

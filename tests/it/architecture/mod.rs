@@ -50,7 +50,6 @@ fn a_module_imports_only_those_above_it_and_no_front_imports_another() {
 }
 
 #[test]
-#[ignore = "some cycles remain to be broken"]
 fn no_files_import_each_other_in_a_cycle() {
     let cycles = library().cycles();
     assert!(cycles.is_empty(), "move what these files share into a file of its own: {cycles:#?}");
@@ -59,10 +58,11 @@ fn no_files_import_each_other_in_a_cycle() {
 #[test]
 fn every_test_that_a_promise_names_exists() {
     let page = fs::read_to_string(in_checkout("docs/promises.md")).unwrap();
-    let named: Vec<_> = page.split('`').skip(1).step_by(2).filter_map(|span| span.split_once("::")).collect();
+    let named: Vec<_> =
+        page.split('`').skip(1).step_by(2).filter_map(|span| span.rsplit_once("::")).collect();
     assert!(!named.is_empty());
     for (module, test) in named {
-        let source = source_of(&in_checkout("tests/it").join(module));
+        let source = source_of(&in_checkout("tests/it").join(module.replace("::", "/")));
         assert!(source.contains(&format!("fn {test}(")), "there is no test {module}::{test}");
     }
 }
