@@ -152,11 +152,14 @@ fn a_fault_that_persists_is_announced_once() {
 fn only_the_session_that_loaded_a_skill_is_told_that_it_is_revoked_and_only_once() {
     let world = World::new();
     let mut server = serve_with_each_source(&world);
-    server.open_session(&world.path("app"));
+    let other = server.open_session(&world.path("app"));
     server.resolve("/review /b:deploy");
     let mut revoked_by = |state: &str| {
         server.switch_skill("review", state);
-        pluck(&server.changes().into(), "revoked")
+        // Either session may be told first.
+        let mut changes = server.changes();
+        changes.sort_by_key(|change| change["session"] == other);
+        pluck(&changes.into(), "revoked")
     };
     assert_eq!(revoked_by("disabled"), json!([["review"], []]));
     assert_eq!(revoked_by("default"), json!([[], []]));
