@@ -197,6 +197,9 @@ fn read_marketplace(
     let Some(known) = known else { return Ok(None) };
     let file = join(&known.install_location, MARKETPLACE_FILE);
     context.watch(&file);
+    if !context.answers(&known.install_location) {
+        return Err(());
+    }
     let Some(folder) = disk::real_path(&known.install_location).ok().filter(|_| file.exists()) else {
         return Ok(None);
     };

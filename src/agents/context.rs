@@ -10,7 +10,7 @@ use super::environment::{Environment, join};
 use super::setup::{Definition, Folder, Layout, Owner, Plugin, Setup, names_in};
 use super::switch::{Effect, Switch, SwitchScope, Target};
 use crate::discovery::Source;
-use crate::disk::{self, ConfigFormat, ConfigReader};
+use crate::disk::{self, ConfigFormat, ConfigReader, Watchdog};
 use crate::model::agent::AgentId;
 use crate::model::problem::{Problem, ProblemCode};
 use crate::store::{ManifestRules, MarketplaceEntry};
@@ -20,6 +20,7 @@ use crate::store::{ManifestRules, MarketplaceEntry};
 pub struct Workspace<'a> {
     pub environment: &'a Environment,
     pub reader: &'a ConfigReader<'a>,
+    pub watchdog: &'a Watchdog,
     /// Both folders are canonical, and `cwd` lies in `origin`.
     pub cwd: &'a Path,
     pub origin: &'a Path,
@@ -190,8 +191,7 @@ impl<'a> Context<'a> {
 
     pub fn report(&mut self, path: &Path, cause: &str) {
         let agent = self.setup.id;
-        let message =
-            format!("{cause}; the plugins of {agent} that depend on this file are off until it is mended");
+        let message = format!("{cause}; the plugins of {agent} that depend on it are off until it is mended");
         let problem = Problem::error(ProblemCode::AgentFileUnreadable, path, message);
         if !self.setup.problems.contains(&problem) {
             self.setup.problems.push(problem);
@@ -205,6 +205,18 @@ impl<'a> Context<'a> {
 
     pub fn is_unreadable(&self, path: &Path) -> bool {
         self.setup.problems.iter().any(|problem| Path::new(&problem.path) == path)
+    }
+
+    /// Whether `folder` can be read without hanging, which is a problem if not. A folder that a record
+    /// names outside the agent's own may be on a mount that has stopped answering.
+    pub fn answers(&mut self, folder: &Path) -> bool {
+        let owned = folder.to_owned();
+        let answers = folder.starts_with(&self.setup.config_dir)
+            || self.workspace.watchdog.run(folder, move || owned.read_dir().is_ok()).is_some();
+        if !answers {
+            self.report(folder, &disk::unresponsive(folder));
+        }
+        answers
     }
 
     pub fn watch(&mut self, path: &Path) {
@@ -272,8 +284,25 @@ impl<'a> Context<'a> {
         self.add(Folder { path, owner, layout, is_named: true });
     }
 
+    /// Whether `folder` is a plugin. One that has no manifest may be about to get it.
+    pub fn has_manifest(&mut self, folder: &Path, rules: &ManifestRules) -> bool {
+        self.answers(folder)
+            && rules.files.iter().any(|file| {
+                self.watch(&folder.join(file));
+                folder.join(file).exists()
+            })
+    }
+
     /// Reads a plugin's manifest, and adds the plugin with its folders.
-    pub fn add_plugin(&mut self, install: Install, rules: ManifestRules, layout: Layout) -> Arc<Plugin> {
+    pub fn add_plugin(
+        &mut self,
+        install: Install,
+        rules: ManifestRules,
+        layout: Layout,
+    ) -> Option<Arc<Plugin>> {
+        if !self.answers(&install.folder) {
+            return None;
+        }
         let Install { key, name, folder, enabled, decided_by, entry, added_skills, is_one_of_versions } =
             install;
         let versions = folder.parent().filter(|_| is_one_of_versions).map(|it| (it.to_owned(), names_in(it)));
@@ -301,7 +330,7 @@ impl<'a> Context<'a> {
             Err(_) => self.setup.watched_paths.extend(rules.files.iter().map(|it| plugin.folder.join(it))),
         }
         self.setup.plugins.push(plugin.clone());
-        plugin
+        Some(plugin)
     }
 
     pub fn add_switch(&mut self, target: Target, effect: Effect, file: &Path) {

@@ -1,23 +1,24 @@
 //! Gemini CLI.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::Deserialize;
 
 use super::agent::Agent;
 use super::context::{Context, Install};
 use super::environment::join;
-use super::path_rules::PathRule;
 use super::setup::{Layout, Owner};
 use super::switch::{Effect, Target};
 use crate::disk;
 use crate::model::agent::AgentId;
 use crate::store::ManifestRules;
+use crate::store::qwen_store::{InstallNote, PathRule};
 
 /// This variable replaces the home folder, not `~/.gemini`.
 const HOME: &str = "GEMINI_CLI_HOME";
 const TRUST_WORKSPACE: &str = "GEMINI_CLI_TRUST_WORKSPACE";
+const INSTALL_NOTE: &str = ".gemini-extension-install.json";
 const LAYOUT: Layout = Layout::ONE_LEVEL;
 
 pub(super) const AGENT: Agent = Agent {
@@ -66,24 +67,6 @@ struct Enablement {
     overrides: Vec<PathRule>,
 }
 
-/// The note in an extension's folder that says how it was installed.
-#[derive(Deserialize)]
-pub struct InstallNote {
-    #[serde(rename = "type")]
-    kind: Option<String>,
-    source: Option<PathBuf>,
-}
-
-impl InstallNote {
-    /// Where the extension that was installed at `installed` is. A linked one leaves only this note there.
-    pub fn folder(note: Option<Self>, installed: PathBuf) -> PathBuf {
-        match note {
-            Some(Self { kind: Some(kind), source: Some(source) }) if kind == "link" => installed.join(source),
-            _ => installed,
-        }
-    }
-}
-
 fn read(context: &mut Context<'_>) {
     let system = context.environment.system_folder(
         "/etc/gemini-cli",
@@ -105,7 +88,7 @@ fn read(context: &mut Context<'_>) {
     for folder in AGENT.skill_folders {
         context.add_folder(context.config(&format!("../{folder}")), Owner::User, LAYOUT);
     }
-    add_extensions(context);
+    add_extension_folders(context, ManifestRules::GEMINI, LAYOUT, INSTALL_NOTE, &[]);
 
     let all = settings.iter().find_map(|file| Some((file.content.skills.enabled?, &file.path)));
     if let Some((false, file)) = all {
@@ -128,26 +111,30 @@ pub(super) fn is_trusted_folder(context: &mut Context<'_>) -> bool {
     longest.is_some_and(|(_, level)| level.starts_with("TRUST_"))
 }
 
-fn add_extensions(context: &mut Context<'_>) {
+/// Adds each extension in the agent's `extensions` folder that is not `known`. Qwen Code shares this.
+pub(super) fn add_extension_folders(
+    context: &mut Context<'_>,
+    rules: ManifestRules,
+    layout: Layout,
+    install_note: &str,
+    known: &[PathBuf],
+) {
+    let mut folders = context.subfolders(&context.config("extensions"));
+    folders.retain(|(_, folder)| !known.contains(folder));
+    if folders.is_empty() {
+        return;
+    }
     let record = context.config("extensions/extension-enablement.json");
     let enablement: BTreeMap<String, Enablement> = context.document(&record).unwrap_or_default();
     let is_unreadable = context.is_unreadable(&record);
-    for (name, installed) in context.subfolders(&context.config("extensions")) {
-        let note = context.plugin_document(&installed.join(".gemini-extension-install.json"));
-        let folder = InstallNote::folder(note, installed);
-        if !has_manifest(context, &folder) {
+    for (name, installed) in folders {
+        let folder = InstallNote::folder(context.plugin_document(&installed.join(install_note)), installed);
+        if !context.has_manifest(&folder, &rules) {
             continue;
         }
         let chosen = enablement.get(&name).and_then(|it| PathRule::decide(&it.overrides, context.cwd));
         let choice = if is_unreadable { Some(false) } else { chosen };
         let install = Install::new(&name, folder).chosen(choice.map(|on| (on, record.as_path())), true);
-        context.add_plugin(install, ManifestRules::GEMINI, LAYOUT);
+        context.add_plugin(install, rules, layout);
     }
-}
-
-/// A folder without a manifest is no extension, though it may be about to become one.
-fn has_manifest(context: &mut Context<'_>, folder: &Path) -> bool {
-    let manifest = folder.join(ManifestRules::GEMINI.files[0]);
-    context.watch(&manifest);
-    manifest.exists()
 }

@@ -133,6 +133,9 @@ fn add_package(
     let identity = managed_path(source).unwrap_or_else(|| context.environment.resolve(base, source));
     let folder = base.join(&identity);
     context.watch(&folder);
+    if !context.answers(&folder) {
+        return;
+    }
     let Some(real) = disk::real_path(&folder).ok().filter(|real| real.is_dir()) else { return };
     if (file.is_project && !real.starts_with(context.origin)) || !seen.insert(identity) {
         return;

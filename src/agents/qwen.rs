@@ -1,7 +1,7 @@
-//! Qwen Code. Its extension store is also what `skillcar import qwen` reads.
+//! Qwen Code. The reader of its extension store is `store::qwen_store`, which the import shares.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::collections::BTreeSet;
+use std::path::Path;
 
 use serde::Deserialize;
 use serde_json::Value;
@@ -9,17 +9,14 @@ use serde_json::Value;
 use super::agent::Agent;
 use super::context::{Context, Install, SettingsFile};
 use super::environment::join;
-pub use super::gemini::InstallNote;
-use super::gemini::{Security, is_trusted_folder};
-use super::path_rules::PathRule;
+use super::gemini::{Security, add_extension_folders, is_trusted_folder};
 use super::setup::{Layout, Owner, Plugin};
 use super::switch::{Effect, SwitchScope, Target};
 use crate::model::agent::AgentId;
-use crate::model::extension::Activation;
-use crate::store::{ManifestRules, inner_path};
+use crate::store::ManifestRules;
+use crate::store::qwen_store::{INSTALL_NOTE, InstallNote, StoreRow, store_rows};
 
 const HOME: &str = "QWEN_HOME";
-pub const INSTALL_NOTE: &str = ".qwen-extension-install.json";
 const LAYOUT: Layout = Layout { dot_folders: true, ..Layout::ONE_LEVEL };
 
 pub(super) const AGENT: Agent = Agent {
@@ -55,81 +52,6 @@ struct Skills {
     enabled: Vec<String>,
     disabled_levels: Vec<String>,
     directories: Vec<String>,
-}
-
-/// One extension in `extension-store/state.json`.
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct StoreRow {
-    pub name: String,
-    artifact_directory: Option<String>,
-    /// This is set for a version that is kept beside the usual one, for some workspaces.
-    pub version_slot: Option<String>,
-    /// Whether the row holds choices about an extension that is not installed.
-    #[serde(default)]
-    pub declaration_only: bool,
-    pub default_activation: Activation,
-    #[serde(default)]
-    pub workspace_overrides: BTreeMap<String, WorkspaceOverride>,
-    #[serde(default)]
-    pub legacy_path_rules: Vec<PathRule>,
-    #[serde(default)]
-    pub skill_workspace_overrides: BTreeMap<String, BTreeMap<String, bool>>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum WorkspaceOverride {
-    Enabled,
-    Disabled,
-    /// The default applies, whatever the path rules say.
-    Inherit,
-}
-
-/// A row with its id. The error is the row's name and what is wrong with the row.
-pub type ReadRow<'a> = Result<(&'a str, StoreRow), (&'a str, String)>;
-
-/// Reads the rows of a store, with those of the usual versions first.
-pub fn store_rows(store: &Value) -> Result<Vec<ReadRow<'_>>, String> {
-    let usual = (store["extensions"].as_object().filter(|_| store["version"] == 2))
-        .ok_or("it is not a Qwen Code extension store of version 2")?;
-    let rows = usual.iter().chain(store["versionedExtensions"].as_object().into_iter().flatten());
-    Ok(rows
-        .map(|(id, row)| match serde_path_to_error::deserialize(row) {
-            Ok(row) => Ok((id.as_str(), row)),
-            Err(error) => Err((row["name"].as_str().unwrap_or(id), error.to_string())),
-        })
-        .collect())
-}
-
-impl StoreRow {
-    /// Where the extension was installed. The result is `None` if the row points outside `qwen_home`.
-    pub fn installed_at(&self, qwen_home: &Path) -> Option<PathBuf> {
-        let directory = inner_path(self.artifact_directory.as_ref().unwrap_or(&self.name))?;
-        Some(match &self.version_slot {
-            Some(slot) => qwen_home.join("extension-versions").join(directory).join(inner_path(slot)?),
-            None => qwen_home.join("extensions").join(directory),
-        })
-    }
-
-    pub fn is_enabled_in(&self, workspace: &Path) -> bool {
-        let chosen = match self.override_in(workspace) {
-            Some(WorkspaceOverride::Inherit) => None,
-            Some(choice) => Some(choice == WorkspaceOverride::Enabled),
-            None => PathRule::decide(&self.legacy_path_rules, workspace),
-        };
-        chosen.unwrap_or(self.default_activation.is_enabled())
-    }
-
-    /// Whether this is a version that the workspace uses in place of the usual one.
-    fn is_pinned_in(&self, workspace: &Path) -> bool {
-        self.version_slot.is_some()
-            && self.override_in(workspace).is_some_and(|choice| choice != WorkspaceOverride::Inherit)
-    }
-
-    fn override_in(&self, workspace: &Path) -> Option<WorkspaceOverride> {
-        self.workspace_overrides.get(workspace.to_str()?).copied()
-    }
 }
 
 fn read(context: &mut Context<'_>) {
@@ -192,8 +114,8 @@ fn add_lists(context: &mut Context<'_>, settings: &[SettingsFile<Settings>]) {
 
 fn add_extensions(context: &mut Context<'_>) {
     let record = context.config("extension-store/state.json");
-    let Some(store) = context.document::<Value>(&record) else { return };
-    let rows = store_rows(&store).and_then(|rows| {
+    let store = context.document::<Value>(&record);
+    let rows = store.as_ref().map_or(Ok(Vec::new()), store_rows).and_then(|rows| {
         let described = rows.into_iter().map(|row| row.map_err(|(name, cause)| format!("{name}: {cause}")));
         described.collect::<Result<Vec<_>, _>>()
     });
@@ -213,8 +135,15 @@ fn add_extensions(context: &mut Context<'_>) {
         let Some(folder) = row.installed_at(&context.config("")).filter(|_| is_in_use) else { continue };
         let folder = InstallNote::folder(context.plugin_document(&folder.join(INSTALL_NOTE)), folder);
         let install = Install::new(&row.name, folder).chosen(Some((row.is_enabled_in(cwd), &record)), true);
-        let plugin = context.add_plugin(install, ManifestRules::QWEN, LAYOUT);
-        add_skill_states(context, &plugin, row, &record);
+        if let Some(plugin) = context.add_plugin(install, ManifestRules::QWEN, LAYOUT) {
+            add_skill_states(context, &plugin, row, &record);
+        }
+    }
+    if !context.is_unreadable(&record) {
+        // An extension from before the store, or one that was copied into place, has no row yet.
+        let recorded: Vec<_> =
+            installed.iter().filter_map(|row| row.installed_at(&context.config(""))).collect();
+        add_extension_folders(context, ManifestRules::QWEN, LAYOUT, INSTALL_NOTE, &recorded);
     }
 }
 

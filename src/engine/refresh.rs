@@ -86,6 +86,7 @@ impl Engine {
         let agents = Setups::read(Workspace {
             environment: &self.environment,
             reader: &reader,
+            watchdog: &self.watchdog,
             cwd: if options.cwd.starts_with(&options.origin) { &options.cwd } else { &options.origin },
             origin: &options.origin,
             trusted: options.trusted,

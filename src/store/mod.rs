@@ -10,6 +10,7 @@ mod marketplace;
 mod marketplace_entry;
 mod personal;
 mod pi_package;
+pub mod qwen_store;
 mod roots;
 mod state;
 mod view;

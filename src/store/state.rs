@@ -18,7 +18,7 @@ pub struct State {
     #[serde(default)]
     pub extensions: Vec<StoredExtension>,
     /// The user's default for a plugin that an agent installed, by extension id.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[serde(rename = "pluginDefaults", default, skip_serializing_if = "BTreeMap::is_empty")]
     pub plugin_defaults: BTreeMap<String, Activation>,
     /// By canonical origin.
     #[serde(default)]

@@ -6,71 +6,55 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Outcome, Row, read_json, workspace_key};
+use super::rows::{Outcome, Row, read_json, workspace_key};
 use crate::disk;
 use crate::model::extension::Activation;
 use crate::model::name;
+use crate::store::qwen_store::{
+    INSTALL_NOTE, InstallNote, PathRule, StoreRow, WorkspaceOverride, store_rows,
+};
 use crate::store::{Manifest, State};
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Record {
-    name: String,
-    default_activation: Activation,
-    #[serde(default)]
-    workspace_overrides: BTreeMap<String, Override>,
-    #[serde(default)]
-    skill_workspace_overrides: BTreeMap<String, BTreeMap<String, bool>>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Override {
-    Enabled,
-    Disabled,
-    Inherit,
-}
-
 pub(super) fn merge(state: &mut State, json: &Value, file: &Path) -> Result<Vec<Row>, String> {
-    let records = (json["extensions"].as_object().filter(|_| json["version"] == 2))
-        .ok_or("it is not a Qwen Code extension store of version 2")?;
-    let installed = file.ancestors().nth(2).unwrap_or(file).join("extensions");
+    let qwen_home = file.ancestors().nth(2).unwrap_or(file);
     let mut report = Vec::new();
-    for (id, record) in records {
-        if let Err(cause) = merge_record(state, id, record, &installed, &mut report) {
-            report.push(Row::new(None, record["name"].as_str().unwrap_or(id), Err(cause)));
+    for read in store_rows(json)? {
+        let merged = read.map_err(|(name, cause)| (name.to_owned(), cause)).and_then(|(id, row)| {
+            merge_row(state, id, &row, qwen_home, &mut report).map_err(|cause| (row.name, cause))
+        });
+        if let Err((name, cause)) = merged {
+            report.push(Row::new(None, &name, Err(cause)));
         }
     }
     Ok(report)
 }
 
-fn merge_record(
+fn merge_row(
     state: &mut State,
     id: &str,
-    record: &Value,
-    installed: &Path,
+    row: &StoreRow,
+    qwen_home: &Path,
     report: &mut Vec<Row>,
 ) -> Result<(), String> {
-    let record: Record = serde_path_to_error::deserialize(record).map_err(|error| error.to_string())?;
-    let (id, outcome) = match state.extension_mut(&record.name) {
-        Ok(known) => (known.id.clone(), (Outcome::Kept, "it is already installed".into())),
-        Err(_) => (id.to_owned(), (Outcome::Imported, install(state, id, &record, installed)?)),
+    if row.declaration_only {
+        return Err("Qwen Code has choices about it, but has not installed it".into());
+    }
+    let (id, outcome) = match state.extension_mut(&row.name) {
+        Ok(known) => {
+            (known.id.clone(), (Outcome::Kept, format!("it is already registered from {}", known.path)))
+        }
+        Err(_) => (id.to_owned(), (Outcome::Imported, register(state, id, row, qwen_home)?)),
     };
-    report.push(Row::new(None, &record.name, Ok(outcome)));
+    report.push(Row::new(None, &row.name, Ok(outcome)));
 
-    for (workspace, choice) in &record.workspace_overrides {
-        let activation = match choice {
-            Override::Enabled => Activation::Enabled,
-            Override::Disabled => Activation::Disabled,
-            Override::Inherit => continue,
-        };
-        let result = workspace_key(workspace).map(|origin| {
+    for (workspace, activation) in workspace_choices(row, qwen_home) {
+        let result = workspace_key(&workspace).map(|origin| {
             let slot = &mut state.choices_mut(&origin, &id).activation;
             (outcome_for(slot.is_some()), slot.get_or_insert(activation).to_string())
         });
-        report.push(Row::new(Some(workspace), &record.name, result));
+        report.push(Row::new(Some(&workspace), &row.name, result));
     }
-    for (workspace, skills) in &record.skill_workspace_overrides {
+    for (workspace, skills) in &row.skill_workspace_overrides {
         for (skill, enabled) in skills {
             let result = workspace_key(workspace).map(|origin| {
                 let (stored, key) =
@@ -78,7 +62,7 @@ fn merge_record(
                 let outcome = outcome_for(stored.contains_key(&key));
                 (outcome, if *stored.entry(key).or_insert(*enabled) { "enabled" } else { "disabled" }.into())
             });
-            report.push(Row::new(Some(workspace), &format!("{}:{skill}", record.name), result));
+            report.push(Row::new(Some(workspace), &format!("{}:{skill}", row.name), result));
         }
     }
     Ok(())
@@ -88,31 +72,66 @@ fn outcome_for(already_chosen: bool) -> Outcome {
     if already_chosen { Outcome::Kept } else { Outcome::Imported }
 }
 
-fn install(state: &mut State, id: &str, record: &Record, installed: &Path) -> Result<String, String> {
-    if !name::is_valid(&record.name) {
-        return Err("its name cannot be a namespace".into());
-    }
-    let folder = folder_of(installed.join(&record.name))?;
+fn activation(is_enabled: bool) -> Activation {
+    if is_enabled { Activation::Enabled } else { Activation::Disabled }
+}
+
+/// The path rule that leaves the extension off in folders that are not known yet, if there is one.
+///
+/// skillcar keeps a default and a choice for each workspace, but no rule for a tree of folders. So an
+/// extension that is off in such a tree is off by default: an import never turns on what Qwen has off.
+fn rule_for_many_workspaces(row: &StoreRow) -> Option<&PathRule> {
+    let holds_workspaces = |folder: &Path| !folder.join(".git").exists() && folder.is_dir();
+    row.legacy_path_rules.iter().find(|rule| {
+        let is_last_word = PathRule::decide(&row.legacy_path_rules, &rule.folder.join("any")) == Some(false);
+        rule.covers_subfolders && is_last_word && holds_workspaces(&rule.folder)
+    })
+}
+
+/// Qwen's commands keep a choice for the user as a rule for the folder that holds `qwen_home`.
+fn default_activation(row: &StoreRow, qwen_home: &Path) -> Activation {
+    let at_home = PathRule::decide(&row.legacy_path_rules, qwen_home);
+    activation(
+        at_home.unwrap_or(row.default_activation.is_enabled()) && rule_for_many_workspaces(row).is_none(),
+    )
+}
+
+/// What Qwen decides in each folder that the row names, where that is a choice and not the default.
+fn workspace_choices(row: &StoreRow, qwen_home: &Path) -> BTreeMap<String, Activation> {
+    let by_rules = row.legacy_path_rules.iter().map(|rule| rule.folder.display().to_string());
+    let default = default_activation(row, qwen_home);
+    let choice = |folder: String| {
+        let is_explicit =
+            row.workspace_overrides.get(&folder).is_some_and(|it| *it != WorkspaceOverride::Inherit);
+        let decided = activation(row.is_enabled_in(Path::new(&folder)));
+        (is_explicit || decided != default).then_some((folder, decided))
+    };
+    by_rules.chain(row.workspace_overrides.keys().cloned()).filter_map(choice).collect()
+}
+
+fn register(state: &mut State, id: &str, row: &StoreRow, qwen_home: &Path) -> Result<String, String> {
+    let installed = row.installed_at(qwen_home).filter(|_| name::is_valid(&row.name));
+    let folder = follow_note(installed.ok_or("its name cannot be a namespace")?)?;
     let folder = disk::real_path(&folder).map_err(|error| format!("{}: {error}", folder.display()))?;
     let manifest = Manifest::find(&folder).map_err(|error| error.message)?;
-    if name::key(&manifest.name) != name::key(&record.name) {
+    if name::key(&manifest.name) != name::key(&row.name) {
         return Err(format!("the manifest in {} calls it \"{}\"", folder.display(), manifest.name));
     }
     let path = folder.display().to_string();
     let added = state.add_extension(id.to_owned(), &path, &manifest).map_err(|error| error.message)?;
-    added.default_activation = record.default_activation;
-    Ok(format!("from {path}"))
+    added.default_activation = default_activation(row, qwen_home);
+    Ok(match rule_for_many_workspaces(row) {
+        Some(rule) => {
+            format!("from {path}; off by default, since Qwen Code has it off below {}", rule.folder.display())
+        }
+        None => format!("from {path}"),
+    })
 }
 
-/// A linked extension leaves only a note of where it is.
-fn folder_of(installed: PathBuf) -> Result<PathBuf, String> {
-    let note = installed.join(".qwen-extension-install.json");
-    if !note.exists() {
-        return Ok(installed);
-    }
-    let note = read_json(&note).map_err(|cause| format!("{}: {cause}", note.display()))?;
-    Ok(match note["source"].as_str() {
-        Some(source) if note["type"] == "link" => installed.join(source),
-        _ => installed,
-    })
+fn follow_note(installed: PathBuf) -> Result<PathBuf, String> {
+    let file = installed.join(INSTALL_NOTE);
+    let read = || InstallNote::deserialize(read_json(&file)?).map_err(|error| error.to_string());
+    let note =
+        file.exists().then(read).transpose().map_err(|cause| format!("{}: {cause}", file.display()))?;
+    Ok(InstallNote::folder(note, installed))
 }
