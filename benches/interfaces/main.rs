@@ -14,6 +14,7 @@ mod framing;
 mod mcp;
 mod methods;
 mod peer;
+mod plugins;
 mod report;
 mod shapes;
 mod workspace;
@@ -78,6 +79,7 @@ fn main() {
         let mut report = Report::default();
         report.begin_column("result".into());
         shapes::run(&mut report);
+        plugins::run(&mut report);
         report.print();
     }
 }

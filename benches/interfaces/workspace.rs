@@ -77,6 +77,9 @@ impl Workspace {
     /// A program in the origin that sees only this workspace's folders.
     pub fn command(&self, program: &Path) -> Command {
         let mut command = Command::new(program);
+        // Any other variable could lead to the real folders of an agent.
+        let inherited = ["PATH", "SystemRoot", "TMPDIR", "TEMP", "TMP"];
+        command.env_clear().envs(inherited.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
         let folders = [
             ("HOME", "home"),
             ("USERPROFILE", "home"),
