@@ -19,6 +19,18 @@ pub const DEFAULT_COMPLETIONS: usize = 50;
 
 impl Engine {
     pub fn list(&self, params: ListParams) -> Result<SkillList> {
+        self.list_with(params, |mut list, skills| {
+            list.skills.extend(rows(skills));
+            list
+        })
+    }
+
+    /// Gives `finish` the list, and apart from it the skills whose rows are still to be made.
+    pub fn list_with<T>(
+        &self,
+        params: ListParams,
+        finish: impl FnOnce(SkillList, Vec<SkillView<'_>>) -> T,
+    ) -> Result<T> {
         let all = params.all.unwrap_or(false);
         let session = self.sessions.get(params.session.as_deref())?;
         let catalog = &self.refresh(&session, Recheck::Sources).catalog;
@@ -26,28 +38,27 @@ impl Engine {
         if let Some(agent) = params.agent {
             let skills = agent_report::rows(catalog, agent, all).into_iter().map(Arc::new).collect();
             let problems = Some(catalog.problems());
-            return Ok(SkillList { generation, skills, problems, partial: None, removed: None });
+            return Ok(finish(
+                SkillList { generation, skills, problems, partial: None, removed: None },
+                Vec::new(),
+            ));
         }
         let Some(earlier) = params.since.filter(|_| !all).and_then(|since| session.catalog_at(since)) else {
-            let skills = rows(catalog.sorted_skills(|skill| all || skill.status().is_listed()));
-            return Ok(SkillList {
-                generation,
-                skills,
-                problems: Some(catalog.problems()),
-                partial: None,
-                removed: None,
-            });
+            let problems = Some(catalog.problems());
+            let list = SkillList { generation, skills: Vec::new(), problems, partial: None, removed: None };
+            return Ok(finish(list, catalog.sorted_skills(|skill| all || skill.status().is_listed())));
         };
         let difference = catalog.difference_since(&earlier);
         let mut skills = [difference.added, difference.updated].concat();
         skills.sort_by(SkillView::compare_references);
-        Ok(SkillList {
+        let list = SkillList {
             generation,
-            skills: rows(skills),
+            skills: Vec::new(),
             problems: catalog.has_other_problems_than(&earlier).then(|| catalog.problems()),
             partial: Some(true),
             removed: Some(difference.removed),
-        })
+        };
+        Ok(finish(list, skills))
     }
 
     pub fn list_agents(&self, params: SessionParams) -> Result<Agents> {

@@ -39,9 +39,10 @@ impl EncodedResult {
 
 /// Answers `catalog/list`.
 pub(super) fn list(engine: &Engine, params: ListParams) -> Result<EncodedResult> {
-    engine.list(params).map(|SkillList { generation, skills, problems, partial, removed }| {
-        let rows = skills.into_par_iter().with_min_len(MIN_ROWS_PER_THREAD);
-        let skills = rows.map(|skill| encode(&skill)).collect();
+    engine.list_with(params, |SkillList { generation, skills: made, problems, partial, removed }, views| {
+        let mut skills: Vec<_> = made.iter().map(encode).collect();
+        let views = views.into_par_iter().with_min_len(MIN_ROWS_PER_THREAD);
+        skills.par_extend(views.map(|skill| encode(&skill.to_skill())));
         EncodedResult::List(EncodedList { generation, skills, problems, partial, removed })
     })
 }
