@@ -308,7 +308,9 @@ impl<'a> Planner<'a> {
 
 /// Whether most subfolders of `place` hold skills. Source code is not worth scanning and watching.
 fn is_collection(place: &Path, skills: &[Sighting]) -> bool {
-    let below = skills.iter().filter_map(|skill| skill.folder().strip_prefix(place).ok()?.iter().next());
+    // The skills stand in the order of their folders, so those below `place` are one run.
+    let from_place = &skills[skills.partition_point(|skill| skill.folder() <= place)..];
+    let below = from_place.iter().map_while(|skill| skill.folder().strip_prefix(place).ok()?.iter().next());
     let with_skills = below.collect::<HashSet<_>>().len();
     let entries = place.read_dir().into_iter().flatten().flatten();
     let subfolders = entries.filter(|it| it.path().is_dir() && !discovery::is_skipped(&it.file_name()));
