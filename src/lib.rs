@@ -26,6 +26,8 @@ pub mod agents;
 
 pub mod catalog;
 
+mod host;
+
 pub mod installed_plugins;
 
 pub mod agent_report;

@@ -67,7 +67,15 @@ impl Builder<'_> {
             ..self.source(SourceKind::Project, None, &project.source, &project.folder)
         });
         let user = self.source(SourceKind::User, None, &self.inputs.user, &self.inputs.options.origin);
-        namespace(Owner::Workspace, None, String::new(), self.rules.clone(), projects.chain([user]).collect())
+        let directories = (self.inputs.directories.iter())
+            .map(|(kind, it)| self.source(*kind, None, it, &self.inputs.options.origin));
+        namespace(
+            Owner::Workspace,
+            None,
+            String::new(),
+            self.rules.clone(),
+            projects.chain([user]).chain(directories).collect(),
+        )
     }
 
     fn root(&self, RootInput { root, source, .. }: &RootInput) -> Namespace {

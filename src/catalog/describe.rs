@@ -125,6 +125,7 @@ impl Catalog {
                     "it is off because the extension {label} is inactive; run `skillcar extension enable {label}`"
                 )
             }
+            Some(Origin::Session) => "the host has turned it off for this conversation".into(),
             Some(Origin::UntrustedWorkspace) => {
                 "it is off because it comes from a workspace that is not trusted; trust the workspace".into()
             }

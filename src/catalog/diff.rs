@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::collections::{BTreeSet, HashSet};
 
-use super::{Catalog, Namespace, ScannedSource, SkillView};
+use super::{Catalog, Namespace, ScannedSource, SessionOptions, SkillView};
 use crate::model::skill::SourceKind;
 use crate::protocol::Cause;
 
@@ -34,14 +34,18 @@ impl Catalog {
         };
         let extensions = before.extensions != now.extensions;
         let has_new_skills = files || roots || extensions || settings;
-        let session = trust
-            || before.options.agent != now.options.agent
+        // A new cwd counts only where it changes the project folders.
+        let options =
+            SessionOptions { cwd: now.options.cwd.clone(), ..before.options.clone() } != now.options;
+        let session = options
             || before.is_workspace_missing != now.is_workspace_missing
             || before.settings.session_profile != now.settings.session_profile
             || before.projects.iter().map(|it| &it.folder).ne(now.projects.iter().map(|it| &it.folder))
             || (!has_new_skills && earlier.open_gates != self.open_gates);
-        let replaced =
-            !(roots || settings || session) && (before.projects != now.projects || before.user != now.user);
+        let replaced = !(roots || settings || session)
+            && (before.projects != now.projects
+                || before.user != now.user
+                || before.directories != now.directories);
 
         let causes = [
             (Cause::Roots, roots || state),

@@ -7,12 +7,14 @@ use std::sync::Arc;
 use crate::agents::{Plugin, Setups};
 use crate::discovery::Source;
 use crate::model::agent::AgentId;
+use crate::model::entries::EntryList;
 use crate::model::extension::Extension;
 use crate::model::problem::Problem;
 use crate::model::root::Root;
 use crate::model::rules::{Effect, Matcher, Origin, Rule, Rules};
-use crate::model::skill::Reason;
+use crate::model::skill::{Reason, SourceKind};
 use crate::settings::Settings;
+use crate::store::StoredRoot;
 
 /// What a client has said about its session.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -30,6 +32,13 @@ pub struct SessionOptions {
     /// An editor without a folder has an origin that does not exist.
     pub has_workspace: bool,
     pub scans: SourceFilter,
+    /// The profile that the host chose.
+    pub profile: Option<String>,
+    /// The host's own skill folders.
+    pub directories: Vec<PathBuf>,
+    /// The roots and the `disabled` entries that this session alone has.
+    pub roots: Vec<StoredRoot>,
+    pub disabled: Arc<EntryList>,
 }
 
 /// Which sources a session scans. A command that needs only some leaves the others empty.
@@ -53,6 +62,8 @@ pub struct Inputs {
     /// Each folder from the cwd up to the origin that gives project skills, nearest first.
     pub projects: Vec<ProjectInput>,
     pub user: Arc<Source>,
+    /// The sources of the host's own skill folders, in order.
+    pub directories: Vec<(SourceKind, Arc<Source>)>,
     pub roots: Vec<RootInput>,
     pub extensions: Vec<Arc<ExtensionInput>>,
     pub agents: Arc<Setups>,
@@ -109,10 +120,13 @@ impl Inputs {
         let [bare, roots, extensions] =
             [SourceFilter::All, SourceFilter::Roots, SourceFilter::Extensions].map(wants);
         let projects = self.projects.iter().map(|project| &project.source);
-        (projects.chain([&self.user]).filter(move |_| bare))
-            .chain(self.roots.iter().filter(move |_| roots).filter_map(|it| it.source.as_ref()))
-            .chain(self.extensions.iter().filter(move |_| extensions).filter_map(|it| it.source.as_ref()))
-            .chain(self.plugin_copies.iter().filter(move |_| bare))
+        (projects
+            .chain([&self.user])
+            .chain(self.directories.iter().map(|(_, source)| source))
+            .filter(move |_| bare))
+        .chain(self.roots.iter().filter(move |_| roots).filter_map(|it| it.source.as_ref()))
+        .chain(self.extensions.iter().filter(move |_| extensions).filter_map(|it| it.source.as_ref()))
+        .chain(self.plugin_copies.iter().filter(move |_| bare))
     }
 
     /// The rules that hold in every namespace, from the strongest down.
@@ -125,6 +139,8 @@ impl Inputs {
             let effect = Effect::Off(Reason::Untrusted);
             rules.push(Rule { matcher: Matcher::Untrusted, effect, origin: Origin::UntrustedWorkspace });
         }
+        let matcher = Matcher::Listed(self.options.disabled.clone());
+        rules.push(Rule { matcher, effect: Effect::Off(Reason::Hard), origin: Origin::Session });
         rules.extend(self.settings.rules());
         Rules(rules)
     }

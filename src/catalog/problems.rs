@@ -14,6 +14,20 @@ impl Catalog {
         self.problems_with(self.namespaces.iter())
     }
 
+    /// The problems that keep skills out wholesale, as opposed to those of one file.
+    pub fn problems_that_withhold_skills(&self) -> Vec<Problem> {
+        let mut problems = self.problems_with(std::iter::empty());
+        problems.retain(|it| it.severity == Severity::Error || it.code == ProblemCode::RootUnavailable);
+        let cuts_scan = |it: &&Problem| {
+            matches!(
+                it.code,
+                ProblemCode::TooManySkills | ProblemCode::TooManyFolders | ProblemCode::Unreadable
+            )
+        };
+        problems.extend(self.sources().flat_map(|source| &source.scan.problems).filter(cuts_scan).cloned());
+        problems
+    }
+
     /// Whether [`Self::problems`] differs from that of `earlier`. It reads only the namespaces that changed.
     pub fn has_other_problems_than(&self, earlier: &Self) -> bool {
         let changed = |catalog: &Self, other: &Self| {

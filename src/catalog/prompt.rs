@@ -54,6 +54,7 @@ impl Catalog {
             text: listing.text,
             shortened: ids(listing.shortened),
             omitted: ids(listing.omitted),
+            problems: self.problems_that_withhold_skills(),
         }
     }
 }

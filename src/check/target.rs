@@ -230,6 +230,7 @@ impl Scanner<'_> {
             is_workspace_missing: false,
             projects: Vec::new(),
             user: Arc::new(source),
+            directories: Vec::new(),
             roots: Vec::new(),
             extensions: Vec::new(),
             agents: Arc::new(self.session.inputs.agents.without_agents()),

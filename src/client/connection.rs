@@ -53,6 +53,7 @@ impl Options {
         let options = InitializationOptions {
             trusted: Some(self.trusted),
             reserved_names: Some(self.reserved_names.clone()),
+            ..Default::default()
         };
         Ok(json!({
             "capabilities": {},

@@ -30,6 +30,8 @@ pub fn render(skill: SkillView<'_>, caller: Caller, opened: &OpenedSkill, argume
         let message = format!("with its arguments {reference} would pass the limit of 4 MiB; shorten them");
         ErrorCode::LimitExceeded.because(message)
     })?;
+    let fill = |tool: String| arguments::fill_folders(&tool, &folders).unwrap_or(tool);
+    let allowed_tools = header::allowed_tools(&text).map(|tools| tools.into_iter().map(fill).collect());
     Ok(Loaded {
         id: skill.id(),
         name: skill.header.name.clone(),
@@ -37,6 +39,7 @@ pub fn render(skill: SkillView<'_>, caller: Caller, opened: &OpenedSkill, argume
         role: Role::User,
         arguments: arguments.to_owned(),
         frontmatter: header::frontmatter(&text),
+        allowed_tools,
         content: wrapper::wrap(&Wrapped {
             reference: &reference,
             base_dir: &base_dir,

@@ -80,6 +80,7 @@ impl Engine {
         let state = StateView::new(reader.read(&self.dirs.state_file()), &options.origin);
         let personal = state.personal_layer(&options.origin);
         let mut settings = Settings::read(&reader, &self.dirs, &options.origin, options.trusted, personal);
+        settings.session_profile = options.profile.clone().or(settings.session_profile);
         let checkout = before.and_then(|before| {
             checkout::keep_settings(&reader, &options.origin, &before.catalog.inputs.settings, &mut settings)
         });

@@ -8,6 +8,7 @@ use super::state::Engine;
 use crate::catalog::Catalog;
 use crate::disk;
 
+use crate::host;
 use crate::model::error::{ErrorCode, Result};
 use crate::model::root::{Availability, Root};
 
@@ -136,6 +137,7 @@ pub(super) fn register_root(draft: &mut Draft, given: &Path, edit: &RootEdit) ->
 fn edit_root(draft: &mut Draft, root: &str, edit: &RootEdit) -> Result<String> {
     let [before, after] = draft.state.edit_root(draft.workspace, root, edit)?;
     if before.alias_id != after.alias_id {
+        host::check_alias_change(&draft.catalog.inputs.options, &before.alias_id, &after.alias_id)?;
         draft.apply(switches::carry_entries(
             &draft.catalog.inputs.settings,
             &before.alias_id,

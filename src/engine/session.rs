@@ -1,6 +1,6 @@
 //! One client's view of one workspace: its snapshot, generations, receipts and loaded skills.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -11,8 +11,10 @@ use super::sources::is_workspace_missing;
 use crate::catalog::{Catalog, SkillView, TouchedPaths};
 use crate::discovery::{Scan, SharedScan};
 use crate::disk::FileVersion;
+use crate::host::LoadedSkills;
+use crate::model::error::Result;
 use crate::model::skill::{Caller, Reason};
-use crate::protocol::{CatalogChanged, Cause};
+use crate::protocol::{CatalogChanged, Cause, LoadedSkill};
 use crate::store::StateView;
 
 /// This many earlier generations can be the `since` of a partial list.
@@ -88,8 +90,7 @@ struct SessionState {
     snapshot: Arc<Snapshot>,
     history: VecDeque<Arc<Catalog>>,
     receipts: VecDeque<(String, Arc<[Grant]>)>,
-    /// The real file of each skill that was loaded and is still usable, by id and caller.
-    loaded: BTreeMap<(String, Caller), Arc<Path>>,
+    loaded: LoadedSkills,
 }
 
 impl Session {
@@ -118,7 +119,9 @@ impl Session {
         let Some(notice) = notice else { return };
         state.history.push_back(before.catalog.clone());
         let forgotten = (state.history.len() > HISTORY).then(|| state.history.pop_front());
-        announce(&CatalogChanged { revoked: state.take_revoked(), ..notice });
+        let SessionState { loaded, snapshot, .. } = &mut *state;
+        let changes = loaded.update(&snapshot.catalog);
+        announce(&CatalogChanged { revoked: changes.revoked, restored: changes.restored, ..notice });
         drop(state);
         drop(forgotten);
     }
@@ -141,6 +144,7 @@ impl Session {
             updated: ids(difference.updated),
             removed: difference.removed,
             revoked: Vec::new(),
+            restored: Vec::new(),
             truncated: (count > MAX_NOTIFIED_IDS).then_some(true),
         }
     }
@@ -153,9 +157,9 @@ impl Session {
         if !grants.iter().all(|grant| grant.holds_in(&state.snapshot.catalog)) {
             return None;
         }
-        state
-            .loaded
-            .extend(grants.iter().map(|grant| ((grant.id.clone(), grant.caller), grant.real.clone())));
+        for grant in grants {
+            state.loaded.add(grant.id.clone(), grant.caller, grant.real.clone());
+        }
         if state.receipts.len() == MAX_RECEIPTS {
             state.receipts.pop_front();
         }
@@ -163,22 +167,18 @@ impl Session {
         Some((state.snapshot.catalog.generation, receipt))
     }
 
+    pub fn check_room_for(&self, loaded: &[LoadedSkill]) -> Result<()> {
+        self.state.lock().loaded.check_room(loaded)
+    }
+
+    /// Records the skills that the host says it holds, and returns the ids of those that cannot be used.
+    pub fn declare_loaded(&self, skills: Vec<LoadedSkill>) -> Vec<String> {
+        let SessionState { loaded, snapshot, .. } = &mut *self.state.lock();
+        loaded.declare(skills, &snapshot.catalog)
+    }
+
     pub fn grants_of(&self, receipt: &str) -> Option<Arc<[Grant]>> {
         let state = self.state.lock();
         state.receipts.iter().rev().find(|(issued, _)| issued == receipt).map(|(_, grants)| grants.clone())
-    }
-}
-
-impl SessionState {
-    /// The ids of the loaded skills that can no longer be used. A host withdraws grants by them, so
-    /// the list is never cut.
-    fn take_revoked(&mut self) -> Vec<String> {
-        let catalog = &self.snapshot.catalog;
-        let is_revoked = |(id, caller): &(String, Caller), real: &mut Arc<Path>| {
-            !catalog.find(id).usable_by(*caller).is_ok_and(|skill| skill.file.real == *real)
-        };
-        let mut revoked: Vec<_> = self.loaded.extract_if(.., is_revoked).map(|((id, _), _)| id).collect();
-        revoked.dedup();
-        revoked
     }
 }

@@ -9,10 +9,11 @@ use super::session::Session;
 use super::state::Engine;
 use crate::catalog::{SessionOptions, SourceFilter};
 use crate::disk;
+use crate::host;
 use crate::model::error::{ErrorCode, Result};
-use crate::model::name;
 use crate::protocol::{
-    self, Change, Empty, Handshake, OpenParams, Opened, SessionParams, Status, UpdateSessionParams,
+    self, Empty, Handshake, HostOptions, OpenParams, Opened, SessionParams, SessionUpdated, Status,
+    UpdateSessionParams,
 };
 use crate::store::StateFile;
 
@@ -20,23 +21,18 @@ const MAX_TOUCHED_PATHS: usize = 100_000;
 
 impl Engine {
     /// Opens the default session, if there is a folder for one. Reserved names bind every session.
-    pub fn initialize(
-        &self,
-        cwd: Option<&Path>,
-        trusted: bool,
-        reserved_names: &[String],
-    ) -> Result<Handshake> {
-        let reserved =
-            reserved_names.iter().map(|it| name::key(it.trim().trim_start_matches('/')).into_owned());
-        *self.reserved_names.lock() = Arc::new(reserved.collect());
-        if let Some(cwd) = cwd {
-            self.open_default_session(self.options_at(cwd, trusted)?)?;
-        }
+    pub fn initialize(&self, cwd: Option<&Path>, trusted: bool, given: HostOptions) -> Result<Handshake> {
+        *self.reserved_names.lock() =
+            Arc::new(host::reserved_keys(given.reserved_names.as_deref().unwrap_or_default()));
+        let opened = cwd.map(|cwd| self.open_for_host(self.options_at(cwd, trusted)?, given)).transpose()?;
+        let (session, revoked) = opened.map(|opened| (opened.session, opened.revoked)).unzip();
+        self.sessions.default_id.lock().clone_from(&session);
         let features = protocol::FEATURES.map(str::to_owned).into();
         Ok(Handshake {
             protocol: protocol::VERSION,
             epoch: self.epoch.clone(),
-            session: self.default_session(),
+            session,
+            revoked: revoked.flatten(),
             features,
         })
     }
@@ -69,8 +65,10 @@ impl Engine {
         })
     }
 
-    pub fn open_session(&self, OpenParams { trusted, origin, cwd }: OpenParams) -> Result<Opened> {
-        self.open(match (origin, cwd) {
+    pub fn open_session(&self, params: OpenParams) -> Result<Opened> {
+        let given = params.host_options();
+        let OpenParams { trusted, origin, cwd, .. } = params;
+        let options = match (origin, cwd) {
             (Some(origin), cwd) => {
                 let origin = self.workspace_folder("origin", &origin)?;
                 let cwd = cwd.map(|cwd| self.cwd(&cwd)).transpose()?;
@@ -78,7 +76,8 @@ impl Engine {
             }
             (None, Some(cwd)) => self.options_at(Path::new(&cwd), trusted)?,
             (None, None) => return Err(ErrorCode::InvalidParams.because("origin, cwd: give at least one")),
-        })
+        };
+        self.open_for_host(options, given)
     }
 
     /// A session for an editor that has no folder: user skills and extensions, and nothing to write to.
@@ -98,23 +97,37 @@ impl Engine {
             reports_touched_paths: true,
             has_workspace: true,
             scans: SourceFilter::All,
+            profile: None,
+            directories: Vec::new(),
+            roots: Vec::new(),
+            disabled: Arc::default(),
         }
     }
 
     pub fn open(&self, options: SessionOptions) -> Result<Opened> {
+        self.open_for_host(options, HostOptions::default())
+    }
+
+    fn open_for_host(&self, options: SessionOptions, given: HostOptions) -> Result<Opened> {
+        let reserved = self.reserved_names.lock().clone();
+        let options = host::with_options(options, &given, &self.dirs, &reserved)?;
         let snapshot = self.first_snapshot(&options);
         let generation = snapshot.catalog.generation;
         let session = Arc::new(Session::new(snapshot));
+        session.check_room_for(given.loaded.as_deref().unwrap_or_default())?;
+        let revoked = given.loaded.map(|loaded| session.declare_loaded(loaded));
         self.sessions.add(session.clone())?;
         self.watch_progress.wake();
         Ok(Opened {
             session: session.id.clone(),
             workspace: options.origin.display().to_string(),
             generation,
+            revoked,
         })
     }
 
-    pub fn update_session(&self, params: UpdateSessionParams) -> Result<Change> {
+    pub fn update_session(&self, params: UpdateSessionParams) -> Result<SessionUpdated> {
+        let given = params.host_options();
         let cwd = params.cwd.map(|cwd| self.cwd(&cwd)).transpose()?;
         let mut new_paths = HashSet::new();
         for path in params.touched_paths.iter().flatten() {
@@ -125,17 +138,21 @@ impl Engine {
 
         let session = self.sessions.get(params.session.as_deref())?;
         let mut touched = session.rebuilding.lock();
+        let before = &session.snapshot().catalog;
+        let reserved = self.reserved_names.lock().clone();
+        let mut options = host::with_options(before.inputs.options.clone(), &given, &self.dirs, &reserved)?;
+        session.check_room_for(given.loaded.as_deref().unwrap_or_default())?;
         if !touched.extend_within(new_paths, MAX_TOUCHED_PATHS) {
             let message =
                 format!("a session keeps at most {MAX_TOUCHED_PATHS} touched paths; open a new one");
             return Err(ErrorCode::LimitExceeded.because(message));
         }
-        let before = &session.snapshot().catalog;
-        let mut options = before.inputs.options.clone();
+
         options.trusted = params.trusted.unwrap_or(options.trusted);
         options.cwd = cwd.unwrap_or(options.cwd);
         let generation = self.rebuild(&session, &options, &mut touched).catalog.generation;
-        Ok(Change { generation, changed: generation != before.generation, file: None })
+        let revoked = given.loaded.map(|loaded| session.declare_loaded(loaded));
+        Ok(SessionUpdated { generation, changed: generation != before.generation, revoked })
     }
 
     pub fn close_session(&self, params: SessionParams) -> Result<Empty> {
@@ -155,8 +172,7 @@ impl Engine {
 
     /// A cwd that does not exist simply has no skills of its own.
     fn cwd(&self, path: &str) -> Result<PathBuf> {
-        let path = self.dirs.absolute("cwd", path)?;
-        Ok(disk::real_path(&path).unwrap_or_else(|_| disk::symlink_chain(&path).pop().unwrap_or_default()))
+        host::resolved_path(&self.dirs, "cwd", path)
     }
 }
 

@@ -7,6 +7,7 @@ use crate::agents::{self, Setups};
 use crate::catalog::{ExtensionInput, Inputs, ProjectInput, RootInput, SessionOptions};
 use crate::discovery::{Source, SymlinkPolicy};
 use crate::disk::{self, AppDirs, Job, Watchdog};
+use crate::host;
 use crate::installed_plugins;
 use crate::model::extension::Extension;
 use crate::model::problem::Problem;
@@ -37,6 +38,7 @@ struct FolderState {
 impl SourceFinder<'_> {
     pub fn inputs(&self, settings: Settings, agents: Arc<Setups>) -> Inputs {
         let rows = self.state.map(|state| state.roots(&self.workspace())).unwrap_or_default();
+        let rows = host::with_session_roots(rows, &self.options.roots);
         let stored_extensions = self.state.map_or(&[][..], |state| &state.extensions);
         let stored_roots = rows.iter().filter_map(|row| match row {
             RootRow::Valid(root) => Some(root),
@@ -75,6 +77,7 @@ impl SourceFinder<'_> {
             is_workspace_missing: is_workspace_missing(self.options),
             projects: self.projects(&roots, &settings, &agents),
             user: Arc::new(self.user(&settings, &agents)),
+            directories: host::directory_sources(self.options, &self.dirs.home),
             agents,
             plugin_copies,
             roots,

@@ -104,18 +104,20 @@ impl Backend {
 impl LanguageServer for Backend {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
         let options = read_options(params.initialization_options)?;
-        let (trusted, reserved) =
-            (options.trusted.unwrap_or(true), options.reserved_names.unwrap_or_default());
+        let trusted = options.trusted.unwrap_or(true);
         #[expect(deprecated, reason = "many clients send nothing else")]
         let folders: Vec<_> = match params.workspace_folders {
             Some(folders) => folders.iter().map(|folder| EditorPath::of(&folder.uri)).collect(),
             None => params.root_uri.iter().map(EditorPath::of).collect(),
         };
         let cwd = folders.first().and_then(Option::as_ref).map(|folder| folder.real.as_path());
-        let handshake = self.engine.initialize(cwd, trusted, &reserved).or_else(|error| {
+        let handshake = self.engine.initialize(cwd, trusted, options.host_options()).or_else(|error| {
+            if error.code != ErrorCode::WorkspaceMissing {
+                return Err(error);
+            }
             // An editor whose folder is gone can still use the user's own skills.
             tracing::warn!("{error}");
-            self.engine.initialize(None, trusted, &reserved)
+            self.engine.initialize(None, trusted, options.host_options())
         })?;
         self.editor.sessions.start(folders.into_iter().flatten().collect(), trusted);
         self.client_support

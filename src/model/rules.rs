@@ -40,6 +40,8 @@ pub enum Origin {
     InactiveExtension,
     UntrustedWorkspace,
     MissingWorkspace,
+    /// The host gave the entry in the session's `disabled`.
+    Session,
     UnreadableSettings(Scope),
     Settings(Scope, List),
     /// The skill lies outside the active profile.

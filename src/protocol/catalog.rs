@@ -106,6 +106,8 @@ wire! {
         pub digest: String,
         pub shortened: Vec<String>,
         pub omitted: Vec<String>,
+        /// What emptied the listing, or kept a whole source out of it.
+        pub problems: Vec<Problem>,
     }
 
     pub struct SearchResults {
@@ -160,6 +162,8 @@ wire! {
         pub updated: Vec<String>,
         /// Skills that this session loaded and can no longer use.
         pub revoked: Vec<String>,
+        /// Revoked skills that this session can use again.
+        pub restored: Vec<String>,
         pub truncated: Option<bool>,
     }
 }

@@ -71,6 +71,8 @@ wire! {
         pub content: String,
         /// Relative to `baseDir`.
         pub resources: Vec<String>,
+/// The header's `allowed-tools`, with folders filled in. The host decides whether to grant them.
+pub allowed_tools: Option<Vec<String>>,
     }
 
     pub struct LoadResult {

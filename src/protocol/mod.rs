@@ -41,8 +41,16 @@ pub use self::sources::*;
 pub use self::switches::*;
 
 pub const VERSION: u32 = 1;
-pub const FEATURES: [&str; 7] =
-    ["multi_root", "extension_state", "source_add", "switches", "profiles", "search", "agents"];
+pub const FEATURES: [&str; 8] = [
+    "multi_root",
+    "extension_state",
+    "source_add",
+    "switches",
+    "profiles",
+    "search",
+    "agents",
+    "session_options",
+];
 /// The notification whose params are [`CatalogChanged`].
 pub const CATALOG_CHANGED: &str = "catalog/changed";
 
@@ -82,7 +90,7 @@ macro_rules! methods {
 methods! {
     ServerStatus = "server/status": Empty => Status;
     SessionOpen = "session/open": OpenParams => Opened;
-    SessionUpdate = "session/update": UpdateSessionParams => Change;
+    SessionUpdate = "session/update": UpdateSessionParams => SessionUpdated;
     SessionClose = "session/close": SessionParams => Empty;
 
     CatalogList = "catalog/list": ListParams => SkillList;

@@ -1,14 +1,64 @@
 //! The lifecycle, `server/status` and `session/*`.
 
+use crate::model::agent::AgentId;
+use crate::model::skill::Caller;
 use crate::model::wire;
 use crate::settings::WatchMode;
 
-params! {
-    #[derive(Default)]
-    pub struct SessionParams {}
+/// Declares params that also take every field of [`HostOptions`]. Serde's `flatten` would do the same,
+/// but its errors do not name the field.
+macro_rules! with_host_options {
+    ($($(#[$meta:meta])* pub struct $name:ident { $($fields:tt)* })*) => {$(
+        wire! {
+            $(#[$meta])*
+            #[derive(Default)]
+            #[serde(deny_unknown_fields)]
+            pub struct $name {
+                $($fields)*
+                /// The session gets this agent's share of the catalog.
+                pub agent: Option<AgentId>,
+                /// The profile to use. An empty name returns to the user's choice.
+                pub profile: Option<String>,
+                /// The host's own skill folders, which rank after the user's.
+                pub directories: Option<Vec<String>>,
+                /// Roots for this session alone.
+                pub roots: Option<Vec<SessionRoot>>,
+                /// Entries that are off in this session alone.
+                pub disabled: Option<Vec<String>>,
+                /// Bare names that the host keeps for commands of its own.
+                pub reserved_names: Option<Vec<String>>,
+                /// The skills that the conversation already holds.
+                pub loaded: Option<Vec<LoadedSkill>>,
+            }
+        }
 
-    #[derive(Default)]
+        impl $name {
+            pub fn host_options(&self) -> HostOptions {
+                let Self { agent, profile, directories, roots, disabled, reserved_names, loaded, .. } = self.clone();
+                HostOptions { agent, profile, directories, roots, disabled, reserved_names, loaded }
+            }
+        }
+    )*};
+}
+
+with_host_options! {
+    /// The options that `initialize`, `session/open` and `session/update` share.
+    pub struct HostOptions {}
+
+    /// `initializationOptions`. Its `reservedNames` bind every session, and the rest the one that it opens.
+    pub struct InitializationOptions {
+        pub trusted: Option<bool>,
+    }
+
+    pub struct OpenParams {
+        pub trusted: bool,
+        pub origin: Option<String>,
+        pub cwd: Option<String>,
+    }
+
     pub struct UpdateSessionParams {
+        /// Defaults to the session that `initialize` opened.
+        pub session: Option<String>,
         pub cwd: Option<String>,
         pub trusted: Option<bool>,
         /// Files that the agent has worked on, which wake skills that have `paths`.
@@ -16,17 +66,28 @@ params! {
     }
 }
 
+params! {
+    #[derive(Default)]
+    pub struct SessionParams {}
+}
+
 wire! {
     #[serde(deny_unknown_fields)]
     pub struct Empty {}
 
-    /// `initializationOptions`.
-    #[derive(Default)]
+    /// A root that one session has.
     #[serde(deny_unknown_fields)]
-    pub struct InitializationOptions {
-        pub trusted: Option<bool>,
-        /// Bare names that the host keeps for commands of its own.
-        pub reserved_names: Option<Vec<String>>,
+    pub struct SessionRoot {
+        pub path: String,
+        /// It is made from the folder's name unless given.
+        pub alias_id: Option<String>,
+    }
+
+    /// A skill that a conversation holds, and who asked for it.
+    #[serde(deny_unknown_fields)]
+    pub struct LoadedSkill {
+        pub id: String,
+        pub caller: Caller,
     }
 
     /// `capabilities.experimental.skillcar`.
@@ -36,6 +97,8 @@ wire! {
         pub epoch: String,
         pub session: Option<String>,
         pub features: Vec<String>,
+        /// The ids in `loaded` that cannot be used. It is present if `loaded` was given.
+        pub revoked: Option<Vec<String>>,
     }
 
     pub struct Status {
@@ -57,17 +120,20 @@ wire! {
         pub detail: Option<String>,
     }
 
-    #[serde(deny_unknown_fields)]
-    pub struct OpenParams {
-        pub trusted: bool,
-        pub origin: Option<String>,
-        pub cwd: Option<String>,
-    }
-
     pub struct Opened {
         pub session: String,
         pub workspace: String,
         pub generation: u64,
+        /// The ids in `loaded` that cannot be used. It is present if `loaded` was given.
+        pub revoked: Option<Vec<String>>,
+    }
+
+    pub struct SessionUpdated {
+        pub generation: u64,
+        /// False for a no-op.
+        pub changed: bool,
+        /// The ids in `loaded` that cannot be used. It is present if `loaded` was given.
+        pub revoked: Option<Vec<String>>,
     }
 
     /// What every mutation reports.

@@ -188,5 +188,7 @@ fn merge_changes(earlier: &CatalogChanged, later: &CatalogChanged) -> CatalogCha
     merged.causes.extend(earlier.causes.iter().filter(|cause| !later.causes.contains(cause)));
     let revoked_again: HashSet<_> = later.revoked.iter().collect();
     merged.revoked.extend(earlier.revoked.iter().filter(|id| !revoked_again.contains(id)).cloned());
+    let is_decided_later = |id: &&String| revoked_again.contains(id) || later.restored.contains(id);
+    merged.restored.extend(earlier.restored.iter().filter(|id| !is_decided_later(id)).cloned());
     merged
 }

@@ -68,6 +68,26 @@ impl RootEdit {
 }
 
 impl StoredRoot {
+    /// A root that is never stored. Its id comes from its path, so a resumed session gives its skills the same ids.
+    pub fn for_session(path: &Path, alias_id: Option<&str>, taken: &HashSet<String>) -> Result<Self> {
+        let id = format!("session-{:016x}", xxh3_64(path.as_os_str().as_encoded_bytes()));
+        let alias_id = match alias_id {
+            Some(alias_id) => alias::check_alias_id(alias_id).and_then(|()| check_free(alias_id, taken))?,
+            None => alias::generate_alias_id(&id, path, None, |it| taken.contains(it))?,
+        };
+        let (path, access) = (path.display().to_string(), Access::default());
+        Ok(Self {
+            id,
+            path,
+            alias: None,
+            alias_id,
+            access,
+            skills_enabled: true,
+            folders: Default::default(),
+            unknown: Map::new(),
+        })
+    }
+
     pub fn describe(&self, state: Availability) -> Root {
         Root {
             id: self.id.clone(),

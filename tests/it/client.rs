@@ -120,7 +120,7 @@ async fn a_live_catalog_follows_the_session_that_it_was_given() {
     let world = World::new();
     world.skill("other", "lint");
     let client = spawn(&world).await;
-    let open = OpenParams { trusted: true, origin: Some(world.shown("other")), cwd: None };
+    let open = OpenParams { trusted: true, origin: Some(world.shown("other")), ..Default::default() };
     let catalog = client.live_catalog(Some(client.call::<SessionOpen>(open).await.unwrap().session));
     assert_eq!(catalog.refresh().await.unwrap().skills[0].reference, "/lint");
 

@@ -61,7 +61,7 @@ fn a_skill_file_is_announced_as_added_updated_and_removed() {
         }
         let mut expected = json!({
             "session": session, "generation": generation, "causes": ["files"],
-            "added": [], "removed": [], "updated": [], "revoked": [],
+            "added": [], "removed": [], "updated": [], "revoked": [], "restored": [],
         });
         expected[list] = json!(["lint"]);
         assert_eq!(server.next_change(), expected);
@@ -149,7 +149,7 @@ fn a_fault_that_persists_is_announced_once() {
 }
 
 #[test]
-fn only_the_session_that_loaded_a_skill_is_told_that_it_is_revoked_and_only_once() {
+fn only_the_session_that_loaded_a_skill_is_told_each_time_that_it_is_revoked() {
     let world = World::new();
     let mut server = serve_with_each_source(&world);
     let other = server.open_session(&world.path("app"));
@@ -163,7 +163,7 @@ fn only_the_session_that_loaded_a_skill_is_told_that_it_is_revoked_and_only_once
     };
     assert_eq!(revoked_by("disabled"), json!([["review"], []]));
     assert_eq!(revoked_by("default"), json!([[], []]));
-    assert_eq!(revoked_by("disabled"), json!([[], []]));
+    assert_eq!(revoked_by("disabled"), json!([["review"], []]));
 }
 
 #[test]

@@ -44,6 +44,7 @@ mod roots_availability;
 #[cfg(debug_assertions)]
 mod scheduling;
 mod search;
+mod session_options;
 mod sessions;
 mod settings;
 mod state_file;

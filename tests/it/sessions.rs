@@ -30,7 +30,8 @@ fn the_greeting_names_the_protocol_the_features_and_this_process() {
                 "switches",
                 "profiles",
                 "search",
-                "agents"
+                "agents",
+                "session_options"
             ])
         )
     );

@@ -81,3 +81,14 @@ fn other_agents_placeholders_are_filled() {
     let expected = ["app", "suite", "suite/skills/pdf"].map(|folder| world.shown(folder)).join("|");
     assert_eq!(server.load("suite:pdf", "user").unwrap()["body"], expected);
 }
+
+#[test]
+fn allowed_tools_have_their_folders_filled_but_never_an_argument() {
+    let world = World::new();
+    world.skill_with("app", "pdf", "allowed-tools: Read, Bash(python ${CLAUDE_SKILL_DIR}/a.py $ARGUMENTS)");
+    world.skill("app", "plain");
+    let skills = world.serve().resolve("/pdf * /plain")["skills"].take();
+    let bash = format!("Bash(python {}/a.py $ARGUMENTS)", world.shown("app/.agents/skills/pdf"));
+    assert_eq!(skills[0]["allowedTools"], json!(["Read", bash]));
+    assert_eq!(skills[1].get("allowedTools"), None);
+}

@@ -102,7 +102,11 @@ export type CatalogChanged = { session: string, generation: number, causes: Arra
 /**
  * Skills that this session loaded and can no longer use.
  */
-revoked: Array<string>, truncated?: boolean, };
+revoked: Array<string>, 
+/**
+ * Revoked skills that this session can use again.
+ */
+restored: Array<string>, truncated?: boolean, };
 
 export type Cause = "roots" | "settings" | "extensions" | "files" | "session" | "agents";
 
@@ -214,16 +218,44 @@ export type Handshake = { protocol: number,
 /**
  * Differs for each process. Generations compare only within one.
  */
-epoch: string, session?: string, features: Array<string>, };
+epoch: string, session?: string, features: Array<string>, 
+/**
+ * The ids in `loaded` that cannot be used. It is present if `loaded` was given.
+ */
+revoked?: Array<string>, };
 
 /**
- * `initializationOptions`.
+ * `initializationOptions`. Its `reservedNames` bind every session, and the rest the one that it opens.
  */
 export type InitializationOptions = { trusted?: boolean, 
 /**
+ * The session gets this agent's share of the catalog.
+ */
+agent?: AgentId, 
+/**
+ * The profile to use. An empty name returns to the user's choice.
+ */
+profile?: string, 
+/**
+ * The host's own skill folders, which rank after the user's.
+ */
+directories?: Array<string>, 
+/**
+ * Roots for this session alone.
+ */
+roots?: Array<SessionRoot>, 
+/**
+ * Entries that are off in this session alone.
+ */
+disabled?: Array<string>, 
+/**
  * Bare names that the host keeps for commands of its own.
  */
-reservedNames?: Array<string>, };
+reservedNames?: Array<string>, 
+/**
+ * The skills that the conversation already holds.
+ */
+loaded?: Array<LoadedSkill>, };
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
 
@@ -282,7 +314,16 @@ content: string,
 /**
  * Relative to `baseDir`.
  */
-resources: Array<string>, };
+resources: Array<string>, 
+/**
+ * The header's `allowed-tools`, with folders filled in. The host decides whether to grant them.
+ */
+allowedTools?: Array<string>, };
+
+/**
+ * A skill that a conversation holds, and who asked for it.
+ */
+export type LoadedSkill = { id: string, caller: Caller, };
 
 /**
  * The words of the query that a skill has, heaviest first, under the first field that has each.
@@ -309,9 +350,41 @@ session?: string, root: string,
  */
 before?: string, };
 
-export type OpenParams = { trusted: boolean, origin?: string, cwd?: string, };
+export type OpenParams = { trusted: boolean, origin?: string, cwd?: string, 
+/**
+ * The session gets this agent's share of the catalog.
+ */
+agent?: AgentId, 
+/**
+ * The profile to use. An empty name returns to the user's choice.
+ */
+profile?: string, 
+/**
+ * The host's own skill folders, which rank after the user's.
+ */
+directories?: Array<string>, 
+/**
+ * Roots for this session alone.
+ */
+roots?: Array<SessionRoot>, 
+/**
+ * Entries that are off in this session alone.
+ */
+disabled?: Array<string>, 
+/**
+ * Bare names that the host keeps for commands of its own.
+ */
+reservedNames?: Array<string>, 
+/**
+ * The skills that the conversation already holds.
+ */
+loaded?: Array<LoadedSkill>, };
 
-export type Opened = { session: string, workspace: string, generation: number, };
+export type Opened = { session: string, workspace: string, generation: number, 
+/**
+ * The ids in `loaded` that cannot be used. It is present if `loaded` was given.
+ */
+revoked?: Array<string>, };
 
 export type Operation = { operationId: string, operation: OperationKind, status: OperationStatus, result?: OperationResult, warnings?: Array<string>, error?: ErrorData, };
 
@@ -386,7 +459,11 @@ file?: string, };
 
 export type Profiles = { generation: number, active?: string, profiles: Array<Profile>, };
 
-export type Prompt = { generation: number, text: string, digest: string, shortened: Array<string>, omitted: Array<string>, };
+export type Prompt = { generation: number, text: string, digest: string, shortened: Array<string>, omitted: Array<string>, 
+/**
+ * What emptied the listing, or kept a whole source out of it.
+ */
+problems: Array<Problem>, };
 
 export type PromptNames = "reference" | "id";
 
@@ -574,6 +651,25 @@ export type SessionParams = {
  */
 session?: string, };
 
+/**
+ * A root that one session has.
+ */
+export type SessionRoot = { path: string, 
+/**
+ * It is made from the folder's name unless given.
+ */
+aliasId?: string, };
+
+export type SessionUpdated = { generation: number, 
+/**
+ * False for a no-op.
+ */
+changed: boolean, 
+/**
+ * The ids in `loaded` that cannot be used. It is present if `loaded` was given.
+ */
+revoked?: Array<string>, };
+
 export type SetActivationParams = { 
 /**
  * Defaults to the session that `initialize` opened.
@@ -753,7 +849,35 @@ session?: string, cwd?: string, trusted?: boolean,
 /**
  * Files that the agent has worked on, which wake skills that have `paths`.
  */
-touchedPaths?: Array<string>, };
+touchedPaths?: Array<string>, 
+/**
+ * The session gets this agent's share of the catalog.
+ */
+agent?: AgentId, 
+/**
+ * The profile to use. An empty name returns to the user's choice.
+ */
+profile?: string, 
+/**
+ * The host's own skill folders, which rank after the user's.
+ */
+directories?: Array<string>, 
+/**
+ * Roots for this session alone.
+ */
+roots?: Array<SessionRoot>, 
+/**
+ * Entries that are off in this session alone.
+ */
+disabled?: Array<string>, 
+/**
+ * Bare names that the host keeps for commands of its own.
+ */
+reservedNames?: Array<string>, 
+/**
+ * The skills that the conversation already holds.
+ */
+loaded?: Array<LoadedSkill>, };
 
 export type UseProfileParams = { 
 /**
@@ -796,7 +920,7 @@ export type WritableScope = "workspace" | "user";
 export interface Methods {
   "server/status": { params: Empty; result: Status };
   "session/open": { params: OpenParams; result: Opened };
-  "session/update": { params: UpdateSessionParams; result: Change };
+  "session/update": { params: UpdateSessionParams; result: SessionUpdated };
   "session/close": { params: SessionParams; result: Empty };
   "catalog/list": { params: ListParams; result: SkillList };
   "catalog/complete": { params: CompleteParams; result: Completions };
