@@ -24,7 +24,7 @@ export function opencode(options: AdapterOptions): Plugin {
     id,
     async server({ client, directory }) {
       const sidecar = new Sidecar(options);
-      const place = { agent: "opencode", cwd: directory, trusted: true };
+      const place = { agent: "opencode" as const, cwd: directory, trusted: true };
       // opencode's screen is not up yet, so a failure to start is told with the first message.
       const failures: string[] = [];
       const catalog = await sidecar.open(place, (notice) => failures.push(notice));
@@ -156,10 +156,11 @@ function hooks(client: Client, known: KnownSkills, open: Open): Hooks {
  */
 function commandsFor(skills: Skill[], reservedNames: string[]): Record<string, Command> {
   const commands = new Map<string, Command>();
-  for (const { reference, description, enabled, userInvocable, shadowedBy } of skills) {
+  for (const { reference, description, path, enabled, userInvocable, shadowedBy } of skills) {
     const name = reference.slice(1);
     const isUsable = enabled && userInvocable;
-    if (shadowedBy || reservedNames.includes(name) || (!isUsable && name.includes(":"))) continue;
+    const mayBeNative = !name.includes(":") && path.endsWith("SKILL.md");
+    if (shadowedBy || reservedNames.includes(name) || !(isUsable || mayBeNative)) continue;
     commands.set(name, {
       template: `${reference} $ARGUMENTS`,
       description: isUsable ? description : "(not available)",

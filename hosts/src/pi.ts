@@ -21,7 +21,13 @@ export function pi(options: AdapterOptions): (host: Pi) => void {
         .findLast((entry) => entry.customType === ENTRY_TYPE && entry.data);
       const held = (saved?.data ?? []) as HeldSkill[];
       const reservedNames = host.getCommands().flatMap(({ name, source }) => (source === "skill" ? [] : [name]));
-      const place = { agent: "pi", cwd: context.cwd, trusted: context.isProjectTrusted(), reservedNames, held };
+      const place = {
+        agent: "pi" as const,
+        cwd: context.cwd,
+        trusted: context.isProjectTrusted(),
+        reservedNames,
+        held,
+      };
       const conversation = await sidecar.open(place, (notice) => notify(context, notice));
       session = conversation && new Session(host, conversation);
     }

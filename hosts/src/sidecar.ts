@@ -49,8 +49,6 @@ export class Sidecar {
     if (!this.contains(options.cwd)) return undefined;
     try {
       const client = await (this.#client ??= this.#spawn());
-      if (!client.handshake.features.includes("session_options"))
-        options = { cwd: options.cwd, trusted: options.trusted, held: options.held };
       const conversation = client.conversation(options);
       // Outside git, only the server knows whether a subfolder is a workspace of its own.
       if (realPath(await conversation.origin()) === this.#workspace) return conversation;

@@ -36,6 +36,12 @@ const FEATURE_OF: Partial<Record<Method, string>> = {
   "extension/getState": "extension_state",
   "extension/setState": "extension_state",
   "extension/clearState": "extension_state",
+  "source/add": "source_add",
+  "switch/set": "switches",
+  "profile/list": "profiles",
+  "profile/use": "profiles",
+  "profile/save": "profiles",
+  "profile/remove": "profiles",
 };
 
 const CONNECTION_LOST = new Set<number>([

@@ -5,7 +5,7 @@ import { resolve } from "node:path";
 
 import type { Api, Arguments, Method, Params, Result } from "./api.js";
 import { Conversation, type ConversationOptions } from "./conversation.js";
-import { ServerGoneError } from "./errors.js";
+import { ServerGoneError, UnsupportedError } from "./errors.js";
 import { ServerProcess, type SpawnOptions } from "./process.js";
 import type { CatalogChanged, Handshake, OpenParams } from "./protocol.js";
 import { type Owner, Workspace } from "./workspace.js";
@@ -80,6 +80,9 @@ export class Skillcar extends EventEmitter<Events> {
 
   /** A conversation with a session of its own. It is about the current folder unless `options` name another. */
   conversation(options: Partial<ConversationOptions> = {}): Conversation {
+    if (!this.handshake.features.includes("session_options")) {
+      throw new UnsupportedError("a conversation needs the feature session_options; upgrade skillcar");
+    }
     const cwd = absolute(options.cwd ?? options.origin ?? ".");
     return new Conversation(this, { ...options, cwd, trusted: options.trusted ?? this.#options.trusted ?? true });
   }

@@ -6,7 +6,7 @@ import { resolve } from "node:path";
 import { type CallOptions, withDeadline } from "./deadline.js";
 import { RefusedError, ServerGoneError, SkillcarError, TimeoutError } from "./errors.js";
 import { type HeldSkill, HeldSkills } from "./held-skills.js";
-import type { Completions, Handshake, Loaded, OpenParams, Problem, Prompt, Skill } from "./protocol.js";
+import type { Completions, Handshake, Loaded, OpenParams, Problem, Prompt, Reference, Skill } from "./protocol.js";
 import { runTool, SEARCH_TOOL, type ToolResult } from "./tools.js";
 import type { Workspace } from "./workspace.js";
 
@@ -84,7 +84,7 @@ export class Conversation extends EventEmitter<Events> {
     this.workspace = client.workspace(place);
     this.workspace.on("changed", ({ revoked, restored }) => {
       // If this check fails, the next turn makes it again.
-      if (revoked.length > 0 || restored?.length) this.#checkHeld().catch(() => undefined);
+      if (revoked.length > 0 || restored.length > 0) this.#checkHeld().catch(() => undefined);
     });
   }
 
@@ -183,7 +183,7 @@ export class Conversation extends EventEmitter<Events> {
     const { epoch } = this.#client.handshake;
     const prompt = await this.workspace.call("catalog/prompt", { budget: this.#budget }, { signal });
     this.#listing = listingOf(prompt);
-    this.#noticeNewProblems(prompt.problems ?? []);
+    this.#noticeNewProblems(prompt.problems);
     const now = `${epoch} ${prompt.generation}`;
     if (this.#checkedAt !== now) await this.#checkHeld(signal);
     this.#checkedAt = now;
@@ -208,7 +208,6 @@ export class Conversation extends EventEmitter<Events> {
   async #checkHeld(signal?: AbortSignal): Promise<void> {
     const loaded = this.held.map(({ id, caller }) => ({ id, caller }));
     if (loaded.length === 0) return;
-    if (!this.#client.handshake.features.includes("session_options")) return;
     const { revoked = [] } = await this.workspace.call("session/update", { loaded }, { signal });
     for (const skill of this.#held.setUnusable(revoked)) this.emit(skill.revoked ? "revoked" : "restored", skill);
   }
@@ -217,7 +216,7 @@ export class Conversation extends EventEmitter<Events> {
     for (let attempt = 0; attempt < LOAD_ATTEMPTS; attempt++) {
       const params = { messages: [{ source: "user", text }] };
       const { references, skills, receipt } = await this.workspace.call("invocation/resolve", params, { signal });
-      for (const { detail } of references as { detail?: string }[]) if (detail) this.#notices.add(detail);
+      for (const notice of references.flatMap(noticeOf)) this.#notices.add(notice);
       if (skills.length === 0 || (approve && !(await approve(skills)))) return [];
       if (await this.#verify(receipt, signal)) return skills;
       // Whatever spoilt the receipt may have changed the listing too.
@@ -277,6 +276,13 @@ export class Conversation extends EventEmitter<Events> {
 function listingOf({ text, omitted }: Prompt): string {
   if (omitted.length === 0) return text;
   return `${text}\nSkills not listed: ${omitted.length}. Find them with the tool ${SEARCH_TOOL}.`.trimStart();
+}
+
+/** An unknown word in mid-message is probably a path, but one that starts the message was meant as a skill. */
+function noticeOf({ reference, start, detail, suggestions = [] }: Reference): string[] {
+  if (detail) return [detail];
+  if (start > 0 || suggestions.length === 0) return [];
+  return [`${reference}: there is no such skill; did you mean ${suggestions.join(" or ")}?`];
 }
 
 function keptChanging(): RefusedError {

@@ -32,7 +32,8 @@ interface StateOptions {
   wait?: boolean;
 }
 
-const LASTING_OPTIONS = ["cwd"] as const;
+/** What `session/update` replaces, other than trust. */
+const LASTING_OPTIONS = ["cwd", "agent", "profile", "directories", "roots", "disabled", "reservedNames"] as const;
 
 export class Workspace extends EventEmitter<{ changed: [CatalogChanged] }> {
   readonly #owner: Owner;
