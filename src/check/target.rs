@@ -121,7 +121,7 @@ impl Scanner<'_> {
         }
         let as_given = |path: &Path| folder.join(path.strip_prefix(real).unwrap_or(path));
         for skills in self.unchecked(&layout.published, |file| {
-            layout.skill_folders.iter().find(|it| file.starts_with(it)).map(PathBuf::as_path)
+            file.ancestors().filter(|folder| layout.skill_folders.contains(*folder)).last()
         }) {
             self.scan(self.source(folder, vec![as_given(skills)]), None);
         }

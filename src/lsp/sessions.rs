@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use super::document::EditorPath;
 use crate::catalog::Catalog;
 use crate::engine::{Engine, Recheck};
-use crate::model::error::Result;
+use crate::model::error::{ErrorCode, Result};
 use crate::protocol::{SessionParams, UpdateSessionParams};
 
 /// A session's id and its catalog.
@@ -54,11 +54,13 @@ struct Folder {
     path: EditorPath,
     /// This is locked while the session opens, which holds up no other folder.
     session: Mutex<Option<String>>,
+    /// A check in the background may still hold a removed folder, and must not open its session again.
+    is_removed: AtomicBool,
 }
 
 impl Folder {
     fn new(path: EditorPath) -> Arc<Self> {
-        Arc::new(Self { path, session: Mutex::default() })
+        Arc::new(Self { path, session: Mutex::default(), is_removed: AtomicBool::new(false) })
     }
 }
 
@@ -88,6 +90,7 @@ impl FolderSessions {
         folders.extend(added.into_iter().map(Folder::new));
         let first = folders.first().cloned();
         drop(folders);
+        gone.iter().for_each(|folder| folder.is_removed.store(true, Ordering::SeqCst));
 
         let default = first.and_then(|folder| self.read_folder(&folder).ok());
         self.engine.set_default_session(default.map(|it| it.session));
@@ -134,7 +137,12 @@ impl FolderSessions {
 
     fn read_folder(&self, folder: &Folder) -> Result<SessionCatalog> {
         let is_trusted = self.is_trusted.load(Ordering::Relaxed);
-        let open = || Ok(self.engine.open(self.engine.options_at(&folder.path.real, is_trusted)?)?.session);
+        let open = || {
+            if folder.is_removed.load(Ordering::SeqCst) {
+                return Err(ErrorCode::UnknownSession.because("the editor has removed this folder"));
+            }
+            Ok(self.engine.open(self.engine.options_at(&folder.path.real, is_trusted)?)?.session)
+        };
         let found = self.read_or_open(&folder.session, open)?;
         // The client alone sets the trust of the default session.
         let is_default = self.engine.default_session().as_ref() == Some(&found.session);
