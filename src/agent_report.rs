@@ -2,28 +2,34 @@
 
 use crate::agents::{Agent, Offer, OfferState, View};
 use crate::catalog::{Catalog, SkillView};
+use crate::connect;
 use crate::model::agent::AgentId;
 use crate::model::skill::{self, Reason, Skill, SkillSource, SourceKind};
-use crate::protocol::{AgentInfo, AgentNote};
+use crate::protocol::{AgentInfo, AgentNote, AgentSync};
 use crate::text::tokens;
 
 /// What `agent` has, by reference. `all` adds what it finds but does not offer.
-pub fn rows(catalog: &Catalog, agent: AgentId, all: bool) -> Vec<Skill> {
-    rows_of_each(catalog, &[agent], all).pop().unwrap_or_default()
+///
+/// `checked` holds what a sync would do for each connected agent.
+pub fn rows(catalog: &Catalog, agent: AgentId, all: bool, checked: &[AgentSync]) -> Vec<Skill> {
+    rows_of_each(catalog, &[agent], all, checked).pop().unwrap_or_default()
 }
 
 /// Every agent, with totals for those that are present.
-pub fn agents(catalog: &Catalog) -> Vec<AgentInfo> {
+pub fn agents(catalog: &Catalog, checked: &[AgentSync]) -> Vec<AgentInfo> {
     let present: Vec<_> = catalog.inputs.agents.present().map(|setup| setup.id).collect();
-    let mut rows = rows_of_each(catalog, &present, false).into_iter();
+    let mut rows = rows_of_each(catalog, &present, false, checked).into_iter();
     let describe = |&id: &AgentId| {
         let is_present = present.contains(&id);
         let skills = if is_present { rows.next().unwrap_or_default() } else { Vec::new() };
+        let check = checked.iter().find(|check| check.id == id);
         AgentInfo {
             id,
             name: Agent::of(id).name.into(),
             present: is_present,
-            connected: false,
+            connected: check.is_some(),
+            outdated_files: check.map(|it| it.files.clone()),
+            gaps: check.map(|it| it.gaps.clone()),
             skills: skills.len(),
             tokens: skills.iter().map(Skill::listed_tokens).sum(),
         }
@@ -44,10 +50,14 @@ pub fn notes(skill: SkillView<'_>) -> Vec<AgentNote> {
     skill.catalog.inputs.agents.present().filter_map(|setup| note(setup.id)).collect()
 }
 
-fn rows_of_each(catalog: &Catalog, agents: &[AgentId], all: bool) -> Vec<Vec<Skill>> {
+fn rows_of_each(catalog: &Catalog, agents: &[AgentId], all: bool, checked: &[AgentSync]) -> Vec<Vec<Skill>> {
     let rows_of = |(&agent, view): (&AgentId, View)| {
         let offers = view.offers.iter().filter(|offer| all || offer.is_on());
         let mut rows: Vec<_> = offers.filter_map(|offer| row_of(catalog, agent, offer)).collect();
+        if checked.iter().any(|check| check.id == agent && !check.has_fixable_gap()) {
+            connect::rows::in_step(catalog, agent, &mut rows);
+            rows.retain(|row| all || row.enabled);
+        }
         rows.sort_by(|a, b| a.reference.cmp(&b.reference));
         rows
     };

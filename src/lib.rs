@@ -30,13 +30,15 @@ mod host;
 
 pub mod installed_plugins;
 
-pub mod agent_report;
-
 mod switches;
 
 pub mod search;
 
 pub mod delivery;
+
+pub mod connect;
+
+pub mod agent_report;
 
 pub mod explain;
 

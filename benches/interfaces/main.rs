@@ -6,6 +6,7 @@
 
 mod codex;
 mod commands;
+mod connect;
 mod editor;
 mod hosts;
 // The library does not export its framing.
@@ -56,10 +57,11 @@ type Run = fn(&Workspace, &mut Report);
 fn main() {
     let options = Options::parse();
     let wants = |group| options.groups.is_empty() || options.groups.contains(&group);
-    let by_size: [(_, Run); 5] = [
+    let by_size: [(_, Run); 6] = [
         (Group::Methods, methods::run),
         (Group::Editor, editor::run),
         (Group::Commands, commands::run),
+        (Group::Commands, connect::run),
         (Group::Mcp, mcp::run),
         (Group::Hosts, hosts::run),
     ];

@@ -86,6 +86,8 @@ impl Workspace {
             ("SKILLCAR_HOME", "own"),
             ("SKILLCAR_SYSTEM_DIR", "system"),
         ];
+        // These would lead to the real agents' folders, which connecting writes to.
+        command.env_remove("CLAUDE_CONFIG_DIR").env_remove("CLAUDE_CODE_PLUGIN_CACHE_DIR");
         command.current_dir(self.origin()).envs(folders.map(|(variable, it)| (variable, self.top.join(it))));
         command
     }

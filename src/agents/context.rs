@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 use super::document::Document;
 use super::environment::{Environment, join};
@@ -20,6 +21,8 @@ use crate::store::{ManifestRules, MarketplaceEntry};
 pub struct Workspace<'a> {
     pub environment: &'a Environment,
     pub reader: &'a ConfigReader<'a>,
+    /// Gives a parsed file as the user wrote it, if `skillcar connect` has entries in it.
+    pub without_own_entries: &'a dyn Fn(&Path, &Value) -> Option<Value>,
     pub watchdog: &'a Watchdog,
     /// Both folders are canonical, and `cwd` lies in `origin`.
     pub cwd: &'a Path,
@@ -142,7 +145,11 @@ impl<'a> Context<'a> {
             return None;
         }
         let document = self.workspace.reader.read::<Document>(path);
-        self.interpret(path, &document)
+        let parsed = document.0.as_ref().ok().and_then(Option::as_ref);
+        match parsed.and_then(|value| (self.workspace.without_own_entries)(path, value)) {
+            Some(users) => self.interpret(path, &Document(Ok(Some(users)))),
+            None => self.interpret(path, &document),
+        }
     }
 
     /// Reads a file of which each plugin has its own. It is only watched, so that a request costs the

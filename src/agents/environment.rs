@@ -8,7 +8,7 @@ use std::path::{Component, Path, PathBuf};
 use crate::disk::AppDirs;
 
 /// The home folder and the agents' variables, as they were when the process started.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Environment {
     pub home: PathBuf,
     /// `SKILLCAR_SYSTEM_DIR`, which stands in for the agents' system folders too.
@@ -17,8 +17,12 @@ pub struct Environment {
 }
 
 impl Environment {
-    pub(super) fn read(dirs: &AppDirs, variables: impl Iterator<Item = &'static str>) -> Self {
-        let value = |name| env::var_os(name).filter(|value| !value.is_empty());
+    pub(super) fn read(
+        dirs: &AppDirs,
+        variables: impl Iterator<Item = &'static str>,
+        value_of: impl Fn(&str) -> Option<OsString>,
+    ) -> Self {
+        let value = |name| value_of(name).filter(|value| !value.is_empty());
         Self {
             home: dirs.home.clone(),
             system: value("SKILLCAR_SYSTEM_DIR").map(|_| dirs.system.clone()),

@@ -27,6 +27,7 @@ mod qwen;
 pub use self::agent::Agent;
 pub use self::context::Workspace;
 pub use self::environment::Environment;
+pub use self::registry::AGENTS;
 pub use self::setup::{Plugin, Setup};
 pub use self::setups::{Setups, skill_folder_names, skill_folders};
 pub use self::view::{Offer, OfferState, View};

@@ -1,5 +1,8 @@
 //! The list of all agents, and what follows from it.
 
+use std::env;
+use std::ffi::OsString;
+
 use super::agent::Agent;
 use super::environment::Environment;
 use super::{claude, codex, copilot, cursor, dsh, gemini, opencode, pi, qwen};
@@ -27,6 +30,11 @@ impl Agent {
 
 impl Environment {
     pub fn from_process(dirs: &AppDirs) -> Self {
-        Self::read(dirs, AGENTS.iter().flat_map(|agent| agent.variables).copied())
+        Self::from_values(dirs, |name| env::var_os(name))
+    }
+
+    /// The environment of another process, whose variables `value_of` gives.
+    pub fn from_values(dirs: &AppDirs, value_of: impl Fn(&str) -> Option<OsString>) -> Self {
+        Self::read(dirs, AGENTS.iter().flat_map(|agent| agent.variables).copied(), value_of)
     }
 }

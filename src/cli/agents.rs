@@ -2,6 +2,7 @@
 
 use std::process::ExitCode;
 
+use super::connect;
 use super::failure::Outcome;
 use super::table;
 use super::workspace::Workspace;
@@ -13,6 +14,12 @@ pub fn list(workspace: &Workspace) -> Outcome {
     let catalog = workspace.catalog()?;
     console.show(&list, || {
         table::print(console, ["AGENT", "NAME", "STATE", "SKILLS", "TOKENS"], list.agents.iter().map(row));
+        for agent in &list.agents {
+            if let Some(gaps @ [_, ..]) = agent.gaps.as_deref() {
+                console.line(format!("{}:", agent.id));
+                connect::show_gaps(console, gaps);
+            }
+        }
         for problem in catalog.inputs.agents.problems() {
             console.note(format!("error: {}: {}", problem.location(), problem.message));
         }
@@ -25,6 +32,8 @@ pub fn list(workspace: &Workspace) -> Outcome {
 
 fn row(agent: &AgentInfo) -> [String; 5] {
     let state = match (agent.connected, agent.present) {
+        (true, _) if agent.outdated_files.iter().flatten().next().is_some() => "out of step",
+        (true, _) if agent.gaps.iter().flatten().any(|gap| gap.fixable) => "out of step",
         (true, _) => "connected",
         (false, true) => "present",
         (false, false) => "absent",

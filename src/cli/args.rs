@@ -121,6 +121,24 @@ pub enum Command {
     /// Manage the choices that are stored for each workspace
     #[command(subcommand)]
     Workspace(WorkspaceCommand),
+    /// Make your agents obey skillcar in this workspace, however they are started
+    #[command(after_help = "Examples:\n  skillcar connect\n  skillcar connect claude codex --dry-run")]
+    Connect(Connect),
+    /// Bring the connected agents into step now
+    Sync {
+        /// Write nothing, and exit with 1 if an agent is out of step
+        #[arg(long)]
+        check: bool,
+    },
+    /// Take back all that skillcar wrote for agents in this workspace
+    Disconnect {
+        /// [default: every connected agent]
+        #[arg(value_name = "AGENT", value_parser = agent_parser())]
+        agents: Vec<AgentId>,
+    },
+    /// Answer a connected agent's hook
+    #[command(hide = true)]
+    Hook(Hook),
     /// Show what is wrong with skills, manifests and settings
     #[command(after_help = CHECK_EXAMPLES)]
     Check(Check),
@@ -264,6 +282,34 @@ Examples:
   skillcar check                    Everything that this workspace reads
   skillcar check skills --strict    One folder, as in CI
   skillcar check . --fix            Mend this repository's own skills";
+
+#[derive(Args)]
+pub struct Connect {
+    /// [default: every agent that is present]
+    #[arg(value_name = "AGENT", value_parser = agent_parser())]
+    pub agents: Vec<AgentId>,
+    /// Show what would change, and write nothing
+    #[arg(long)]
+    pub dry_run: bool,
+    /// Also change the agents' files that git tracks, from now on
+    #[arg(long)]
+    pub tracked: bool,
+}
+
+#[derive(Args)]
+pub struct Hook {
+    pub event: HookEvent,
+    #[arg(value_parser = agent_parser())]
+    pub agent: AgentId,
+    /// The workspace's folder in skillcar's state
+    pub connection: PathBuf,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum HookEvent {
+    Start,
+    Prompt,
+}
 
 #[derive(Args)]
 pub struct Check {

@@ -9,11 +9,15 @@ use std::{env, fs, io};
 use super::catalog::print_completions;
 use super::console::{Console, count};
 use super::failure::{Failure, Outcome};
+use crate::agents::AGENTS;
 use crate::client::{Client, Options};
 use crate::disk;
+use crate::model::agent::AgentId;
 use crate::protocol::{
-    AddRootParams, CatalogComplete, CompleteParams, Empty, InvocationResolve, InvocationVerify, Message,
-    Resolution, ResolveParams, RootAdd, RootUpdate, ServerStatus, UpdateRootParams, VerifyParams,
+    AddRootParams, AgentConnect, AgentDisconnect, CatalogComplete, CompleteParams, ConnectParams,
+    DisconnectParams, Empty, InvocationResolve, InvocationVerify, Message, Resolution, ResolveParams,
+    RootAdd, RootUpdate, ServerStatus, SetSwitchesParams, SwitchRequest, SwitchSet, SwitchState,
+    UpdateRootParams, VerifyParams,
 };
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
@@ -55,6 +59,9 @@ async fn tour(console: &Console, top: &Path) -> Result<()> {
         console.line(format!("== {title}"));
     };
     SAMPLE.iter().try_for_each(|skill| write_skill(top, skill))?;
+    let pdf = top.join("home").join(".claude").join("skills").join("pdf");
+    fs::create_dir_all(&pdf)?;
+    fs::write(pdf.join("SKILL.md"), "---\nname: pdf\ndescription: Fill in a PDF form\n---\nFill it in.\n")?;
     let client = spawn(top).await?;
     console.line(format!("A sidecar is serving app, one of three repositories in {}", top.display()));
 
@@ -102,16 +109,42 @@ async fn tour(console: &Console, top: &Path) -> Result<()> {
         let verdict = mention.reason.map_or("loads".into(), |reason| format!("is refused: {reason}"));
         console.line(format!("{} {verdict}", mention.reference));
     }
+
+    step("Claude Code is connected, and /pdf is switched off");
+    connect_claude(console, &client, top).await?;
     Ok(client.shutdown().await?)
+}
+
+async fn connect_claude(console: &Console, client: &Client, top: &Path) -> Result<()> {
+    let agents = Some(vec![AgentId::Claude]);
+    client.call::<AgentConnect>(ConnectParams { agents, ..ConnectParams::default() }).await?;
+    let skills = vec![SwitchRequest { skill: "pdf".into(), state: SwitchState::Off }];
+    client.call::<SwitchSet>(SetSwitchesParams { session: None, skills, scope: None, dry_run: None }).await?;
+    let file = top.join("app").join(".claude").join("settings.local.json");
+    let settings: serde_json::Value = serde_json::from_slice(&fs::read(&file)?)?;
+    console.line(
+        "app/.claude/settings.local.json now hides /pdf, and adds /docs:deploy and /review as plugins:",
+    );
+    for key in ["skillOverrides", "enabledPlugins"] {
+        console.line(format!("  \"{key}\": {}", settings[key]));
+    }
+    client.call::<AgentDisconnect>(DisconnectParams::default()).await?;
+    console.line(format!(
+        "After disconnecting, that file is {}.",
+        if file.exists() { "still there" } else { "gone" }
+    ));
+    Ok(())
 }
 
 /// This same program, with every folder that it would use moved under `top`.
 async fn spawn(top: &Path) -> Result<Client> {
     let (home, app) = (top.join("home"), top.join("app"));
-    fs::create_dir(&home)?;
     // Otherwise a repository that holds the temporary folder would be the workspace.
     fs::create_dir(app.join(".git"))?;
     let mut command = Command::new(env::current_exe()?);
+    for variable in AGENTS.iter().flat_map(|agent| agent.variables) {
+        command.env_remove(variable);
+    }
     command.env("HOME", &home).env("USERPROFILE", &home);
     command.env("SKILLCAR_HOME", top.join("state")).env("SKILLCAR_SYSTEM_DIR", top.join("system"));
     Ok(Client::spawn(command, Options::in_folder(app)).await?)

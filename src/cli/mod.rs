@@ -6,6 +6,7 @@ mod args;
 mod call;
 mod catalog;
 mod check;
+mod connect;
 mod console;
 mod demo;
 mod extensions;
@@ -90,6 +91,10 @@ fn dispatch(Cli { command, folder, untrusted, .. }: Cli, console: &Console) -> O
         Command::Workspace(command) => stored_workspaces::run(&open()?, command),
         Command::Check(options) => check::run(open, options),
         Command::Import(import) => import::run(&open()?, import),
+        Command::Connect(options) => connect::connect(&open()?, options),
+        Command::Sync { check } => connect::sync(&open()?, check),
+        Command::Disconnect { agents } => connect::disconnect(&open()?, agents),
+        Command::Hook(hook) => connect::hook(hook, console),
         Command::Watch => watch::run(&open()?),
         Command::Call { method, params } => call::run(&open()?, &method, params),
         Command::Completions { shell } => {
@@ -107,6 +112,9 @@ fn sources_needed_by(command: &Command) -> SourceFilter {
         Command::Root(RootCommand::Remove { .. } | RootCommand::All { .. })
         | Command::Extension(ExtensionCommand::List | ExtensionCommand::Remove { .. })
         | Command::Workspace(_)
+        | Command::Connect(_)
+        | Command::Sync { .. }
+        | Command::Disconnect { .. }
         | Command::Import(_) => SourceFilter::None,
         Command::Root(_) => SourceFilter::Roots,
         Command::Extension(_) => SourceFilter::Extensions,

@@ -1,6 +1,7 @@
 //! `enable`, `disable` and `reset`.
 
 use super::args::{Names, ScopeFlags};
+use super::connect;
 use super::console::on_off;
 use super::failure::{Failure, Outcome, success_if};
 use super::workspace::{Extent, Workspace};
@@ -62,6 +63,7 @@ pub fn report(workspace: &Workspace, set: &SwitchesSet, flags: ScopeFlags) {
             console.line(format!("{} is {}{limit}.", skill.reference, on_off(skill.enabled)));
         }
         workspace.report_files(&set.files, flags.extent());
+        connect::show_still_in(console, set.still_in.as_deref().unwrap_or_default());
     });
     for skill in &set.skills {
         if let Some(detail) = &skill.detail {

@@ -5,5 +5,6 @@ mod ignored;
 mod render;
 mod resources;
 
+pub use self::access::own_folder;
 pub use self::render::render;
 pub use self::resources::{Resources, read_resource};

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use xxhash_rust::xxh3::xxh3_128;
 
+use super::generated::GENERATED_OPENING;
 use super::link_text;
 use super::policy_file::{self, POLICY_FILE, POLICY_FOLDER};
 use super::source::{ResolvedPath, SKILL_FILE, Source, SourceReader, SymlinkPolicy, is_skill_file_name};
@@ -190,6 +191,9 @@ impl SkillLocation {
         }
         let kind = match read {
             Ok((bytes, metadata)) => {
+                if bytes.starts_with(GENERATED_OPENING.as_bytes()) {
+                    return Err(Vec::new());
+                }
                 if let Some(problem) = link_text::problem(&self.file.path, &bytes) {
                     return Err(vec![problem]);
                 }

@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::generated::is_generated_name;
 use super::link_text::{self, MAX_LINK_BYTES};
 use super::policy_file;
 use super::skill_file::{MAX_SKILL_BYTES, OpenedSkill, SkillFile, SkillLocation};
@@ -120,7 +121,7 @@ impl Walk<'_> {
     fn skips(&self, name: &OsStr) -> bool {
         let source = self.reader.source;
         let is_entered = source.enters_dot_folders && name != ".git" && name != "node_modules";
-        is_skipped(name) && !is_entered
+        is_generated_name(name) || (is_skipped(name) && !is_entered)
     }
 
     /// The folders inside a skill, if the source looks there and there are any.
@@ -295,22 +296,26 @@ fn hides_a_skill(group: &Group) -> bool {
 
 /// Whether a file or folder of this name is passed over.
 pub fn is_skipped(name: &OsStr) -> bool {
-    name.as_encoded_bytes().starts_with(b".") || name == "node_modules"
+    name.as_encoded_bytes().starts_with(b".") || name == "node_modules" || is_generated_name(name)
 }
 
-/// Maps `items` in order. The threads are this call's own, so a read that hangs holds up no other source.
+/// Maps `items` in order, with a beat for each.
 pub(super) fn read_in_parallel<T: Sync, R: Send>(
     items: &[T],
     heartbeat: &Heartbeat,
     read: impl Fn(&T) -> R + Sync,
 ) -> Vec<R> {
-    let read = |item: &T| {
+    in_parallel(items, |item| {
         heartbeat.beat();
         read(item)
-    };
+    })
+}
+
+/// Maps `items` in order. The threads are this call's own, so a read that hangs holds up nothing else.
+pub fn in_parallel<T: Sync, R: Send>(items: &[T], read: impl Fn(&T) -> R + Sync) -> Vec<R> {
     let pool = (items.len() >= MIN_PARALLEL_ENTRIES).then(|| rayon::ThreadPoolBuilder::new().build());
     match pool {
-        Some(Ok(pool)) => pool.install(|| items.par_iter().with_min_len(16).map(read).collect()),
+        Some(Ok(pool)) => pool.install(|| items.par_iter().with_min_len(16).map(&read).collect()),
         _ => items.iter().map(read).collect(),
     }
 }

@@ -13,7 +13,7 @@ use crate::model::error::{ErrorCode, Result};
 /// Relative to a workspace.
 pub const WORKSPACE_SETTINGS: &str = ".skillcar/settings.json";
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct AppDirs {
     pub home: PathBuf,
     pub config: PathBuf,

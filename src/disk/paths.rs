@@ -65,6 +65,11 @@ pub fn availability(path: &Path) -> Availability {
     }
 }
 
+/// Where `path` leads through any links, whether or not anything is there.
+pub fn link_target(path: &Path) -> PathBuf {
+    symlink_chain(path).pop().unwrap_or_default()
+}
+
 /// Every path whose change would alter what `path` is: each link on the way, and then its end,
 /// which need not exist.
 pub fn symlink_chain(path: &Path) -> Vec<PathBuf> {

@@ -13,7 +13,7 @@ use crate::disk::{self, WriteLock, Written};
 use crate::model::decision::Scope;
 use crate::model::error::{Error, ErrorCode, Result};
 use crate::model::root::Availability;
-use crate::protocol::Change;
+use crate::protocol::{AgentSync, Change};
 use crate::settings::Edit;
 use crate::settings::parse::SyntaxError;
 use crate::store::{State, StateFile};
@@ -48,6 +48,8 @@ pub(super) struct Committed<T> {
     pub change: Change,
     /// Every file that was written.
     pub files: Vec<String>,
+    /// What the sync that followed did to each connected agent.
+    pub agents: Vec<AgentSync>,
     /// The session's catalog afterwards.
     pub catalog: Arc<Catalog>,
 }
@@ -162,7 +164,7 @@ impl Engine {
         session: Option<&str>,
         edit: impl Fn(&mut Draft) -> Result<T>,
     ) -> Result<Committed<T>> {
-        let committed = self.commit(session, Recheck::Sources, |snapshot| {
+        let committed = self.write(session, Recheck::Sources, |snapshot| {
             let workspace = snapshot.catalog.origin().display().to_string();
             let mut draft = snapshot.draft(&workspace)?;
             let value = edit(&mut draft)?;
@@ -170,7 +172,13 @@ impl Engine {
             Ok(((value, files), Vec::new()))
         })?;
         let (value, files) = committed.value;
-        Ok(Committed { value, files, change: committed.change, catalog: committed.catalog })
+        Ok(Committed {
+            value,
+            files,
+            agents: Vec::new(),
+            change: committed.change,
+            catalog: committed.catalog,
+        })
     }
 
     /// Scans the sources that a draft adds before it is written, so that no other session waits for them.
@@ -192,10 +200,26 @@ impl Engine {
         })
     }
 
+    /// Writes as [`Self::write`] does, and then syncs the connected agents.
+    pub(super) fn commit<T>(
+        &self,
+        session: Option<&str>,
+        recheck: Recheck,
+        prepare: impl FnMut(&Snapshot) -> Result<(T, Vec<FileEdit>)>,
+    ) -> Result<Committed<T>> {
+        let current = self.sessions.get(session)?;
+        let before = current.snapshot();
+        let committed = self.write(session, recheck, prepare)?;
+        Ok(Committed {
+            agents: self.sync_after_commit(&before, &current.snapshot(), &committed.files),
+            ..committed
+        })
+    }
+
     /// Writes the edits that `prepare` makes of the files as they are under the write lock.
     ///
     /// The first round takes no lock, so that a refusal or a no-op waits for nobody and leaves no trace.
-    pub(super) fn commit<T>(
+    pub(super) fn write<T>(
         &self,
         session: Option<&str>,
         recheck: Recheck,
@@ -226,7 +250,7 @@ impl Engine {
                 changed: !files.is_empty(),
                 file: files.last().cloned(),
             };
-            return Ok(Committed { value, change, files, catalog });
+            return Ok(Committed { value, change, files, agents: Vec::new(), catalog });
         }
         Err(ErrorCode::StorageBusy.because("another program keeps rewriting the file; try again"))
     }

@@ -1,11 +1,14 @@
 //! The thread that takes in the watcher's reports, so that catalogs stay fresh between requests.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
 use std::sync::{Arc, mpsc};
 use std::thread;
 
 use super::refresh::Recheck;
+use super::session::Snapshot;
 use super::state::Engine;
+use crate::connect;
 use crate::protocol::WatchStatus;
 use crate::watch::{Changes, POLL_INTERVAL, WatchHandle, WatchPlan, WatchReport};
 
@@ -18,7 +21,14 @@ impl Engine {
         }
         let watcher =
             WatchHandle::start(self.watchdog.clone(), move |report| drop(sender.send(Some(report))));
-        let mut task = ReportReader { engine: self.clone(), watcher, plan: None, status: None };
+        let mut task = ReportReader {
+            engine: self.clone(),
+            watcher,
+            syncs: connect::sync_in_background(self.clone()),
+            synced: Vec::new(),
+            plan: None,
+            status: None,
+        };
         self.watch_progress.wake();
         thread::spawn(move || {
             for report in reports {
@@ -57,6 +67,10 @@ impl Engine {
 struct ReportReader {
     engine: Arc<Engine>,
     watcher: WatchHandle,
+    /// Takes the workspaces whose connected agents may be out of step.
+    syncs: mpsc::Sender<PathBuf>,
+    /// The snapshots for which that was last done.
+    synced: Vec<Arc<Snapshot>>,
     /// The last plan that the watcher was given.
     plan: Option<Arc<WatchPlan>>,
     /// This is present while the watches of that plan are in place.
@@ -74,6 +88,7 @@ impl ReportReader {
             changes = report.changes;
         }
         self.engine.take_in_changes(changes, is_woken);
+        self.sync_changed_workspaces();
 
         let plan = self.engine.watch_plan();
         if self.plan.as_deref() != Some(&plan) {
@@ -83,6 +98,16 @@ impl ReportReader {
         if let Some(status) = &self.status {
             self.engine.watch_progress.finish(status.clone());
         }
+    }
+
+    fn sync_changed_workspaces(&mut self) {
+        let mut snapshots: Vec<_> =
+            self.engine.sessions.all().iter().map(|session| session.snapshot()).collect();
+        snapshots.retain(|it| it.catalog.inputs.options.trusted && !it.connected_agents().is_empty());
+        for changed in snapshots.iter().filter(|it| !self.synced.iter().any(|synced| synced.is_same_as(it))) {
+            let _ = self.syncs.send(changed.catalog.origin().to_owned());
+        }
+        self.synced = snapshots;
     }
 
     /// A panic may have lost a change, so after a pause everything is looked at again.

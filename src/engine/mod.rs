@@ -6,6 +6,7 @@
 mod add;
 mod commit;
 mod confirm;
+mod connect;
 mod extension_state;
 mod extensions;
 mod follow;

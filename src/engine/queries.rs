@@ -36,7 +36,10 @@ impl Engine {
         let catalog = &self.refresh(&session, Recheck::Sources).catalog;
         let generation = catalog.generation;
         if let Some(agent) = params.agent {
-            let skills = agent_report::rows(catalog, agent, all).into_iter().map(Arc::new).collect();
+            let skills = agent_report::rows(catalog, agent, all, &self.check_agents(&session.snapshot()))
+                .into_iter()
+                .map(Arc::new)
+                .collect();
             let problems = Some(catalog.problems());
             return Ok(finish(
                 SkillList { generation, skills, problems, partial: None, removed: None },
@@ -62,8 +65,9 @@ impl Engine {
     }
 
     pub fn list_agents(&self, params: SessionParams) -> Result<Agents> {
-        let catalog = self.catalog(params.session.as_deref(), Recheck::Sources)?;
-        Ok(Agents { generation: catalog.generation, agents: agent_report::agents(&catalog) })
+        let snapshot = self.refresh(&*self.sessions.get(params.session.as_deref())?, Recheck::Sources);
+        let agents = agent_report::agents(&snapshot.catalog, &self.check_agents(&snapshot));
+        Ok(Agents { generation: snapshot.catalog.generation, agents })
     }
 
     pub fn complete(

@@ -7,6 +7,7 @@ use super::sources::SourceFinder;
 use super::state::Engine;
 use crate::agents::{Setups, Workspace};
 use crate::catalog::{Catalog, Inputs, SessionOptions, TouchedPaths};
+use crate::connect::OwnEntries;
 use crate::discovery::Rescan;
 use crate::disk::FileVersion;
 use crate::model::error::Result;
@@ -69,6 +70,14 @@ impl Engine {
         snapshot_of(Arc::new(catalog))
     }
 
+    /// A snapshot from which agents' files are written. They outlast this process, so its profile is ignored.
+    pub(super) fn agents_snapshot(&self, options: &SessionOptions) -> Snapshot {
+        let mut read = self.read_inputs(options, None);
+        Arc::make_mut(&mut read.inputs).settings.session_profile = None;
+        let (catalog, snapshot_of) = self.build(read, &mut TouchedPaths::default());
+        snapshot_of(Arc::new(catalog))
+    }
+
     /// Brings scans up to date. Each session takes them in when it is next refreshed.
     pub(super) fn rescan(&self, rescans: Vec<Rescan>) {
         self.scans.rescan(rescans);
@@ -84,9 +93,11 @@ impl Engine {
         let checkout = before.and_then(|before| {
             checkout::keep_settings(&reader, &options.origin, &before.catalog.inputs.settings, &mut settings)
         });
+        let own_entries = OwnEntries::read(&self.dirs, &options.origin, &reader);
         let agents = Setups::read(Workspace {
             environment: &self.environment,
             reader: &reader,
+            without_own_entries: &|path, document| own_entries.without(path, document),
             watchdog: &self.watchdog,
             cwd: if options.cwd.starts_with(&options.origin) { &options.cwd } else { &options.origin },
             origin: &options.origin,
@@ -138,9 +149,7 @@ impl Engine {
             self.sessions.announce(notice);
         });
         // The same change may affect other sessions, and what must be watched.
-        let has_same_files =
-            before.config_files.iter().map(Arc::as_ptr).eq(next.config_files.iter().map(Arc::as_ptr));
-        if !(is_same && has_same_files) {
+        if !next.is_same_as(&before) {
             self.watch_progress.wake();
         }
         next

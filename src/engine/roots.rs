@@ -44,7 +44,7 @@ impl Engine {
             params.skills_enabled,
         )?;
         let session = params.session.as_deref();
-        let Committed { value: (id, old_alias), change, files, catalog } =
+        let Committed { value: (id, old_alias), change, files, catalog, .. } =
             self.commit_state(session, |draft| {
                 let (_, row) = draft.state.find_root(draft.workspace, &params.root)?;
                 Ok((edit_root(draft, &params.root, &edit)?, row.alias_id().unwrap_or_default().to_owned()))

@@ -9,6 +9,7 @@ use uuid::Uuid;
 
 use super::sources::is_workspace_missing;
 use crate::catalog::{Catalog, SkillView, TouchedPaths};
+use crate::connect::Connected;
 use crate::discovery::{Scan, SharedScan};
 use crate::disk::FileVersion;
 use crate::host::LoadedSkills;
@@ -42,6 +43,17 @@ impl Snapshot {
         self.config_files.iter().all(|file| file.is_current())
             && self.checkout.as_ref().is_none_or(|lock| lock.path().exists())
             && inputs.is_workspace_missing == is_workspace_missing(&inputs.options)
+    }
+
+    pub fn connected_agents(&self) -> Connected {
+        let origin = self.catalog.origin().display().to_string();
+        self.state.state().map(|state| state.connected_agents(&origin)).unwrap_or_default()
+    }
+
+    /// Whether both were built from the same catalog and the same versions of the configuration files.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.catalog, &other.catalog)
+            && self.config_files.iter().map(Arc::as_ptr).eq(other.config_files.iter().map(Arc::as_ptr))
     }
 
     pub fn has_current_scans(&self) -> bool {

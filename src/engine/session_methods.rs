@@ -87,7 +87,7 @@ impl Engine {
         self.open(SessionOptions { has_workspace: false, ..self.options(&nowhere, &nowhere, false) })
     }
 
-    fn options(&self, origin: &Path, cwd: &Path, trusted: bool) -> SessionOptions {
+    pub(super) fn options(&self, origin: &Path, cwd: &Path, trusted: bool) -> SessionOptions {
         SessionOptions {
             origin: origin.into(),
             cwd: cwd.to_owned(),

@@ -36,9 +36,14 @@ pub struct Engine {
 impl Engine {
     /// Until [`Self::follow_changes`], an engine sees a skill file change only when it loads the skill.
     pub fn new(dirs: AppDirs) -> Arc<Self> {
+        let environment = Environment::from_process(&dirs);
+        Self::with_environment(dirs, environment)
+    }
+
+    pub(super) fn with_environment(dirs: AppDirs, environment: Environment) -> Arc<Self> {
         let watchdog = Watchdog::default();
         Arc::new(Self {
-            environment: Environment::from_process(&dirs),
+            environment,
             dirs,
             epoch: Uuid::new_v4().to_string(),
             config_files: ConfigFiles::default(),

@@ -2,6 +2,7 @@
 
 use super::commit::{Committed, Draft};
 use super::state::Engine;
+use crate::connect;
 use crate::model::decision::Scope;
 use crate::model::error::Result;
 use crate::protocol::{
@@ -23,11 +24,12 @@ impl Engine {
             }
             Ok(plan.skills)
         };
-        let Committed { value: skills, change, files, .. } = match params.dry_run {
+        let Committed { value: skills, change, files, agents, catalog } = match params.dry_run {
             Some(true) => self.rehearse_state(session, edit)?,
             _ => self.commit_state(session, edit)?,
         };
-        Ok(SwitchesSet { skills, files, generation: change.generation, changed: change.changed })
+        let still_in = connect::still_in(&catalog, &skills, &agents).filter(|_| params.dry_run != Some(true));
+        Ok(SwitchesSet { skills, files, still_in, generation: change.generation, changed: change.changed })
     }
 
     pub fn set_skills(

@@ -19,6 +19,10 @@ wire! {
         pub skills: usize,
         /// About what those that it lists for its model cost in every request.
         pub tokens: usize,
+        /// For a connected agent, the files that a sync would change.
+        pub outdated_files: Option<Vec<String>>,
+        /// For a connected agent, what a sync cannot bring into step.
+        pub gaps: Option<Vec<super::Gap>>,
     }
 
     /// What one agent does with a skill.

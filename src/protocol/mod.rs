@@ -17,6 +17,7 @@ macro_rules! params {
 
 mod agents;
 mod catalog;
+mod connect;
 mod extensions;
 mod invocation;
 mod roots;
@@ -32,6 +33,7 @@ use serde::de::DeserializeOwned;
 
 pub use self::agents::*;
 pub use self::catalog::*;
+pub use self::connect::*;
 pub use self::extensions::*;
 pub use self::invocation::*;
 pub use self::roots::*;
@@ -41,7 +43,7 @@ pub use self::sources::*;
 pub use self::switches::*;
 
 pub const VERSION: u32 = 1;
-pub const FEATURES: [&str; 8] = [
+pub const FEATURES: [&str; 9] = [
     "multi_root",
     "extension_state",
     "source_add",
@@ -50,6 +52,7 @@ pub const FEATURES: [&str; 8] = [
     "search",
     "agents",
     "session_options",
+    "connect",
 ];
 /// The notification whose params are [`CatalogChanged`].
 pub const CATALOG_CHANGED: &str = "catalog/changed";
@@ -128,6 +131,10 @@ methods! {
     ProfileUse = "profile/use": UseProfileParams => ProfileUsed;
     ProfileSave = "profile/save": ProfileParams => Change;
     ProfileRemove = "profile/remove": ProfileParams => Change;
+
+    AgentConnect = "agent/connect": ConnectParams => AgentsSynced;
+    AgentsSync = "agent/sync": SyncParams => AgentsSynced;
+    AgentDisconnect = "agent/disconnect": DisconnectParams => AgentsSynced;
 
     SettingsSetSkills = "settings/setSkills": SetSkillsParams => SkillsSet;
     SettingsSetAdditionalRoots = "settings/setAdditionalRoots": SetAdditionalRootsParams => AdditionalRootsSet;

@@ -46,6 +46,8 @@ wire! {
         pub files: Vec<String>,
         pub generation: u64,
         pub changed: bool,
+        /// The present agents that still have a skill which this turned off or kept for the user.
+        pub still_in: Option<Vec<super::StillIn>>,
     }
 
     pub struct SwitchedSkill {

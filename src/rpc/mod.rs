@@ -53,6 +53,9 @@ pub fn methods() -> MethodTable {
     table.add::<protocol::ProfileUse>(Write, Engine::use_profile);
     table.add::<protocol::ProfileSave>(Write, Engine::save_profile);
     table.add::<protocol::ProfileRemove>(Write, Engine::remove_profile);
+    table.add::<protocol::AgentConnect>(Write, Engine::connect_agents);
+    table.add::<protocol::AgentsSync>(Write, Engine::sync_agents);
+    table.add::<protocol::AgentDisconnect>(Write, Engine::disconnect_agents);
     table.add::<protocol::SettingsSetSkills>(Write, Engine::set_skills);
     table.add::<protocol::SettingsSetAdditionalRoots>(Write, Engine::set_additional_roots);
     table

@@ -1,5 +1,6 @@
 //! `state.json`: the installed extensions, and what the user chose in each workspace.
 
+mod connected;
 mod extensions;
 mod file;
 mod identity;
@@ -23,5 +24,5 @@ pub use self::marketplace::Marketplace;
 pub use self::marketplace_entry::{MarketplaceEntry, PluginSource};
 
 pub use self::roots::{RootEdit, RootRow, StoredRoot};
-pub use self::state::State;
+pub use self::state::{ConnectedAgent, State};
 pub use self::view::StateView;

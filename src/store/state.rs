@@ -38,6 +38,9 @@ pub(super) struct Workspace {
     pub extensions: BTreeMap<String, ExtensionChoices>,
     #[serde(default, skip_serializing_if = "Personal::is_empty")]
     pub skills: Personal,
+    /// The connected agents, by id.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub agents: BTreeMap<String, ConnectedAgent>,
     /// The text of the mark in the repository's git folder.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mark: Option<String>,
@@ -46,6 +49,16 @@ pub(super) struct Workspace {
     pub detached: bool,
     #[serde(flatten)]
     pub unknown: Map<String, Value>,
+}
+
+/// The choices about one connected agent.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ConnectedAgent {
+    /// Whether skillcar may change those of its files that git tracks.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub tracked: bool,
+    #[serde(flatten)]
+    unknown: Map<String, Value>,
 }
 
 impl Default for State {

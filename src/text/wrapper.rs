@@ -46,7 +46,7 @@ pub(super) fn find(text: &str) -> Vec<Range<usize>> {
 }
 
 /// Escapes each `<` that begins something like one of our tags, and nothing else.
-pub(super) fn defuse(text: &str) -> Cow<'_, str> {
+pub fn defuse(text: &str) -> Cow<'_, str> {
     plain::replace_chars(text, |c, rest| (matches!(c, '<' | '＜') && spells_tag(rest)).then(|| "&lt;".into()))
 }
 

@@ -277,7 +277,9 @@ fn the_demo_shows_each_step_and_leaves_nothing_behind() {
         .says("/docs:deploy")
         .says("deploy the API to staging.")
         .says("/api:deploy is now \"Deploy the API, canary first\"")
-        .says("Still offered: /docs:deploy /review\n")
+        .says("Still offered: /docs:deploy /pdf /review\n")
+        .says(r#""skillOverrides": {"pdf":"off"}"#)
+        .says("that file is gone")
         .says("void: root_off")
         .says("/api:deploy is refused: root_off");
     assert_eq!((run.status, run.err.as_str()), (0, ""));

@@ -14,6 +14,7 @@ mod cli_switches;
 mod client;
 mod completion;
 mod confinement;
+mod connect;
 mod connection;
 mod encodings;
 mod explain;

@@ -61,14 +61,41 @@ skills: number,
 /**
  * About what those that it lists for its model cost in every request.
  */
-tokens: number, };
+tokens: number, 
+/**
+ * For a connected agent, the files that a sync would change.
+ */
+outdatedFiles?: Array<string>, 
+/**
+ * For a connected agent, what a sync cannot bring into step.
+ */
+gaps?: Array<Gap>, };
 
 /**
  * What one agent does with a skill.
  */
 export type AgentNote = { agent: AgentId, detail: string, };
 
+/**
+ * What a sync did to one agent.
+ */
+export type AgentSync = { id: AgentId, 
+/**
+ * The files and folders that were written or removed.
+ */
+files: Array<string>, gaps: Array<Gap>, 
+/**
+ * What the user should know of this agent. Only `agent/connect` gives these.
+ */
+notes?: Array<string>, 
+/**
+ * What the user types in a running agent to make it read the changes.
+ */
+reload?: string, };
+
 export type Agents = { generation: number, agents: Array<AgentInfo>, };
+
+export type AgentsSynced = { agents: Array<AgentSync>, };
 
 /**
  * Of a root or an extension. It is worked out on each use and never stored.
@@ -136,6 +163,34 @@ offset?: number, limit?: number, };
 export type Completion = { id: string, reference: string, description: string, argumentHint?: string, insertText: string, };
 
 export type Completions = { generation: number, items: Array<Completion>, start?: number, end?: number, more: boolean, };
+
+export type ConnectParams = { 
+/**
+ * Defaults to the session that `initialize` opened.
+ */
+session?: string, 
+/**
+ * Defaults to every agent that is present and can be connected.
+ */
+agents?: Array<AgentId>, 
+/**
+ * Gives the same result, but writes nothing.
+ */
+dryRun?: boolean, 
+/**
+ * Lets skillcar change these agents' files even if git tracks them, from now on.
+ */
+tracked?: boolean, };
+
+export type DisconnectParams = { 
+/**
+ * Defaults to the session that `initialize` opened.
+ */
+session?: string, 
+/**
+ * Defaults to every connected agent.
+ */
+agents?: Array<AgentId>, };
 
 export type Empty = Record<symbol, never>;
 
@@ -210,6 +265,19 @@ file?: string, };
 export type ExtensionStateUpdate = { skills: Array<SkillStateUpdate>, };
 
 export type Extensions = { generation: number, extensions: Array<Extension>, };
+
+/**
+ * A way in which an agent is not in step.
+ */
+export type Gap = { 
+/**
+ * The skill, if the gap is about one.
+ */
+reference?: string, detail: string, 
+/**
+ * Whether the user can close the gap. The agent itself imposes the others.
+ */
+fixable: boolean, };
 
 /**
  * `capabilities.experimental.skillcar`.
@@ -792,6 +860,15 @@ export type SourceKind = "project" | "user" | "root" | "extension";
 export type Status = { version: string, epoch: string, sessions: number, watch: WatchStatus, };
 
 /**
+ * An agent that still has skills which were just turned off.
+ */
+export type StillIn = { agent: AgentId, references: Array<string>, 
+/**
+ * Why, and what would help.
+ */
+detail: string, };
+
+/**
  * Which of one scope's `enabled` and `disabled` lists holds a name; `default` is neither.
  */
 export type Switch = "enabled" | "disabled" | "default";
@@ -823,7 +900,21 @@ export type SwitchesSet = { skills: Array<SwitchedSkill>,
 /**
  * The files that changed.
  */
-files: Array<string>, generation: number, changed: boolean, };
+files: Array<string>, generation: number, changed: boolean, 
+/**
+ * The present agents that still have a skill which this turned off or kept for the user.
+ */
+stillIn?: Array<StillIn>, };
+
+export type SyncParams = { 
+/**
+ * Defaults to the session that `initialize` opened.
+ */
+session?: string, 
+/**
+ * Writes nothing. `files` then holds what a sync would change.
+ */
+check?: boolean, };
 
 export type UpdateExtensionParams = { 
 /**
@@ -951,6 +1042,9 @@ export interface Methods {
   "profile/use": { params: UseProfileParams; result: ProfileUsed };
   "profile/save": { params: ProfileParams; result: Change };
   "profile/remove": { params: ProfileParams; result: Change };
+  "agent/connect": { params: ConnectParams; result: AgentsSynced };
+  "agent/sync": { params: SyncParams; result: AgentsSynced };
+  "agent/disconnect": { params: DisconnectParams; result: AgentsSynced };
   "settings/setSkills": { params: SetSkillsParams; result: SkillsSet };
   "settings/setAdditionalRoots": { params: SetAdditionalRootsParams; result: AdditionalRootsSet };
 }
