@@ -7,7 +7,7 @@ use crate::model::agent::AgentId;
 
 const HOME: &str = "DSH_HOME";
 const AGENTS_HOME: &str = "DSH_AGENTS_HOME";
-const LAYOUT: Layout = Layout { loose_files: true, ..Layout::ONE_LEVEL };
+const LAYOUT: Layout = Layout { loose_files: true, dot_folders: true, ..Layout::ONE_LEVEL };
 
 pub(super) const AGENT: Agent = Agent {
     id: AgentId::Dsh,

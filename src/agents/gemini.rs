@@ -1,13 +1,13 @@
 //! Gemini CLI.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
 use super::agent::Agent;
-use super::context::{Context, Install};
-use super::environment::join;
+use super::context::{Context, Install, SettingsFile};
 use super::setup::{Layout, Owner};
 use super::switch::{Effect, Target};
 use crate::disk;
@@ -34,10 +34,11 @@ pub(super) const AGENT: Agent = Agent {
     keeps_namesakes: false,
 };
 
+/// `settings.json`. Qwen Code's differs only in its `skills`.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Settings {
-    skills: Skills,
+pub(super) struct Settings<S: Default> {
+    pub skills: S,
     security: Security,
 }
 
@@ -48,16 +49,15 @@ struct Skills {
     disabled: Vec<String>,
 }
 
-/// The `security` settings, which Qwen Code shares.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(super) struct Security {
-    pub folder_trust: FolderTrust,
+struct Security {
+    folder_trust: FolderTrust,
 }
 
 #[derive(Default, Deserialize)]
-pub(super) struct FolderTrust {
-    pub enabled: Option<bool>,
+struct FolderTrust {
+    enabled: Option<bool>,
 }
 
 /// A row of `extension-enablement.json`.
@@ -73,16 +73,10 @@ fn read(context: &mut Context<'_>) {
         "/Library/Application Support/GeminiCli",
         r"C:\ProgramData\gemini-cli",
     );
-    let mut settings =
-        context.settings::<Settings>([], [system.join("settings.json"), context.config("settings.json")]);
-    let asks = settings.iter().find_map(|file| file.content.security.folder_trust.enabled).unwrap_or(true);
-    let is_trusted = match context.environment.text(TRUST_WORKSPACE) {
-        Some(answer @ ("true" | "false")) => answer == "true",
-        _ => !asks || is_trusted_folder(context),
-    };
-    let project = context.set_trusted(is_trusted);
-    let own = context.cwd_as_project().filter(|_| is_trusted).map(|cwd| join(cwd, ".gemini/settings.json"));
-    settings.splice(..0, context.settings(own, []));
+    let answer = context.environment.text(TRUST_WORKSPACE).and_then(|answer| answer.parse().ok());
+    let (settings, project) = read_settings::<Skills>(context, &system, ".gemini", |context, asks| {
+        answer.unwrap_or_else(|| asks == Some(false) || is_trusted_folder(context))
+    });
 
     context.add_project_folders(context.cwd_as_project(), AGENT.skill_folders, &project, LAYOUT);
     for folder in AGENT.skill_folders {
@@ -97,6 +91,25 @@ fn read(context: &mut Context<'_>) {
     for file in &settings {
         context.add_switch(Target::in_any_case(&file.content.skills.disabled), Effect::Off, &file.path);
     }
+}
+
+/// Reads the system's and the user's settings, and puts those in the cwd's `folder` first if the agent
+/// `trusts` it, given `security.folderTrust.enabled`. Also returns the owner of the project's folders.
+pub(super) fn read_settings<S: Default + DeserializeOwned>(
+    context: &mut Context<'_>,
+    system: &Path,
+    folder: &str,
+    trusts: impl FnOnce(&mut Context<'_>, Option<bool>) -> bool,
+) -> (Vec<SettingsFile<Settings<S>>>, Owner) {
+    let shared =
+        context.settings::<Settings<S>>([], [system.join("settings.json"), context.config("settings.json")]);
+    let is_trusted =
+        trusts(context, shared.iter().find_map(|file| file.content.security.folder_trust.enabled));
+    let own =
+        context.cwd_as_project().filter(|_| is_trusted).map(|cwd| cwd.join(folder).join("settings.json"));
+    let mut settings = context.settings(own, []);
+    settings.extend(shared);
+    (settings, context.set_trusted(is_trusted))
 }
 
 /// Reads `trustedFolders.json`, which Qwen Code shares. The longest path that covers the cwd decides.

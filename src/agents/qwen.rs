@@ -8,8 +8,7 @@ use serde_json::Value;
 
 use super::agent::Agent;
 use super::context::{Context, Install, SettingsFile};
-use super::environment::join;
-use super::gemini::{Security, add_extension_folders, is_trusted_folder};
+use super::gemini::{Settings, add_extension_folders, is_trusted_folder, read_settings};
 use super::setup::{Layout, Owner, Plugin};
 use super::switch::{Effect, SwitchScope, Target};
 use crate::model::agent::AgentId;
@@ -38,13 +37,6 @@ pub(super) const AGENT: Agent = Agent {
 };
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
-struct Settings {
-    skills: Skills,
-    security: Security,
-}
-
-#[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Skills {
     disabled: Vec<String>,
@@ -60,16 +52,10 @@ fn read(context: &mut Context<'_>) {
         "/Library/Application Support/QwenCode",
         r"C:\ProgramData\qwen-code",
     );
-    let mut settings =
-        context.settings::<Settings>([], [system.join("settings.json"), context.config("settings.json")]);
-    let asks = settings.iter().find_map(|file| file.content.security.folder_trust.enabled).unwrap_or(false);
-    let is_trusted = !asks || is_trusted_folder(context);
-    let project = context.set_trusted(is_trusted);
+    let (settings, project) = read_settings::<Skills>(context, &system, ".qwen", |context, asks| {
+        asks != Some(true) || is_trusted_folder(context)
+    });
     let cwd = context.cwd_as_project();
-    settings.splice(
-        ..0,
-        context.settings(cwd.filter(|_| is_trusted).map(|it| join(it, ".qwen/settings.json")), []),
-    );
     let reads =
         |level: &str| !settings.iter().any(|it| it.content.skills.disabled_levels.contains(&level.into()));
 
@@ -93,7 +79,7 @@ fn read(context: &mut Context<'_>) {
     }
 }
 
-fn add_lists(context: &mut Context<'_>, settings: &[SettingsFile<Settings>]) {
+fn add_lists(context: &mut Context<'_>, settings: &[SettingsFile<Settings<Skills>>]) {
     let key = |name: &String| name.trim().to_lowercase();
     let enabled: BTreeSet<_> =
         settings.iter().flat_map(|file| &file.content.skills.enabled).map(key).collect();
