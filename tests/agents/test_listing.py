@@ -211,3 +211,14 @@ def test_pi(world):
     has = ["user", "sub", "top-shared", "added", "kit-skill"]
     lacks = ["switched", "home-shared", "kit-switched", "idle-skill", "top", "kit-command"]
     assert compare(world, "pi", sub, XML_ENTRY, has=has, lacks=lacks)["clash"] == "project-clash"
+
+
+def test_dsh(world):
+    """DeepSeek Harness has no plugins of skills, no commands and no switch."""
+    user, sub = start_in_subfolder(world, "DSH_HOME")
+    write_folders(world, user, ".dsh", sub)
+    write_skill(world.workspace / ".dsh/skills", "clash", "project-clash")
+
+    has = ["user", "home-shared", "top", "top-shared"]
+    told = compare(world, "dsh", sub, r"(?m)^- `?([\w-]+)`?: (.*)", has=has, lacks=["sub", "sub-shared"])
+    assert told["clash"] == "project-clash"

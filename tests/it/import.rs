@@ -260,3 +260,30 @@ fn a_qwen_record_that_is_malformed_or_not_installed_is_skipped() {
     world.exits(1, QWEN).says("3 skipped").says("defaultActivation");
     assert_eq!(world.listed(), ["/linked:lint", "/suite:pdf"]);
 }
+
+#[test]
+fn qwens_path_rules_and_versioned_extensions_arrive() {
+    let world = World::new();
+    for (name, folder) in
+        [("user", "extensions/user"), ("here", "extensions/here"), ("kept", "extension-versions/kept/v2")]
+    {
+        world.extension(name, &["a"], json!({}));
+        std::fs::create_dir_all(world.path(&format!("home/.qwen/{folder}")).parent().unwrap()).unwrap();
+        world.rename(name, &format!("home/.qwen/{folder}"));
+    }
+    world.folder("home/other/.git");
+    let off_in = |folder: &str| json!([format!("!{}/*", world.shown(folder))]);
+    let store = json!({
+        "version": 2,
+        "extensions": {
+            "1": {"name": "user", "defaultActivation": "enabled", "legacyPathRules": off_in("home")},
+            "2": {"name": "here", "defaultActivation": "enabled", "legacyPathRules": off_in("app")},
+        },
+        "versionedExtensions": {"3": {"name": "kept", "defaultActivation": "enabled", "versionSlot": "v2"}},
+    });
+    world.write("home/.qwen/extension-store/state.json", store.to_string());
+    world.ok(QWEN);
+    assert_eq!(column(&world.json("extension list")["extensions"], "id"), ["1", "2", "3"]);
+    assert_eq!(world.listed(), ["/kept:a"]);
+    assert_eq!(column(&world.json("-C ../home/other list")["skills"], "reference"), ["/here:a", "/kept:a"]);
+}

@@ -3,6 +3,7 @@
 mod repository;
 mod support;
 
+mod agents;
 mod architecture;
 mod arguments;
 #[cfg(target_os = "linux")]
@@ -26,6 +27,7 @@ mod following;
 mod generations;
 mod headers;
 mod import;
+mod installed_plugins;
 mod invocation;
 mod invocation_checks;
 mod layouts;
