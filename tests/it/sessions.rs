@@ -31,7 +31,8 @@ fn the_greeting_names_the_protocol_the_features_and_this_process() {
                 "profiles",
                 "search",
                 "agents",
-                "session_options"
+                "session_options",
+                "connect"
             ])
         )
     );
