@@ -55,7 +55,7 @@ def load(name, **more):
 
 
 def before_call(world, actions):
-    """Runs an action just before the model makes a call. `actions` is keyed by the number of calls made so far."""
+    """Runs an action just before the model makes a call. `actions` is keyed by that call's index."""
     record, made = world.model.record, []
 
     def record_and_act(request):
@@ -224,7 +224,7 @@ def wait_for(observe, text):
 
 @contextlib.contextmanager
 def terminal(world, host, *arguments):
-    """Runs a host in a tmux server of its own. Yields a function that sends keys, and one that reads the screen."""
+    """Runs a host in a tmux server of its own. Yields functions that send keys and read the screen."""
     variables = {**world.variables, **world.configure(host), "TERM": "xterm-256color"}
 
     def tmux(*command):
@@ -251,14 +251,14 @@ def test_pi_completes_a_reference_at_the_start_and_in_mid_message(world):
         press("/api:de")
         wait_for(screen, "about-deploy-skill")
         press("Tab")
-        press("prod then /pd")
-        wait_for(screen, "/api:deploy prod then /pd")
+        press("prod then /note")
+        wait_for(screen, "/api:deploy prod then /note")
         press("Tab")
-        wait_for(screen, "about-pdf-skill")
-        press("Tab")
-        wait_for(screen, "then /pdf")
-        press("a.pdf", "Enter")
-        assert "body-deploy-skill with [prod then]" in wait_for(lambda: sent(world), "pdf-skill with [a.pdf]")
+        wait_for(screen, "then /notes")
+        press("today", "Enter")
+        assert "body-deploy-skill with [prod then]" in wait_for(
+            lambda: sent(world), "notes-skill with [today]"
+        )
 
 
 def test_opencode_completes_a_reference_and_shows_a_refusal(world):

@@ -19,7 +19,7 @@ export async function start(t: TestContext, options: SpawnOptions = {}) {
   return { scratch, client, workspace: client.workspaceByCwd(scratch.project) };
 }
 
-export function references({ skills }: Pick<CatalogSnapshot, "skills">): string[] {
+export function references({ skills }: { skills: readonly { reference: string }[] }): string[] {
   return skills.map((skill) => skill.reference);
 }
 
