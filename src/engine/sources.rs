@@ -170,6 +170,7 @@ fn root_job(stored: &StoredRoot, settings: &Settings) -> Job<FolderState> {
     let stored_folders = stored.folders.clone();
     let skill_folders = is_on.then(|| agents::skill_folders(settings, &path));
     Job::new(Path::new(&stored.path), move || {
+        let _ = disk::fault::point("root");
         let folder = FolderState::of(&path);
         let skill_folders = skill_folders.filter(|_| folder.availability == Availability::Available);
         let source = skill_folders.map(|folders| Arc::new(root_source(&path, folders, &stored_folders)));
