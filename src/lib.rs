@@ -1,64 +1,69 @@
 //! One live catalog of agent skills (`SKILL.md`) for editors and agent hosts.
 //!
 //! A host written in Rust needs only [`client`] and the types in [`protocol`] and [`model`]. The
-//! modules stand in the order of their imports: each uses only those above it.
+//! binary is [`run`]. The modules stand in the order of their imports: each uses only those above it.
 
 // The order is the architecture, so it is kept by blank lines from being sorted.
 pub mod model;
 
-pub mod text;
+mod text;
 
-pub mod header;
+mod header;
 
-pub mod disk;
+mod disk;
 
-pub mod settings;
+mod settings;
 
 pub mod protocol;
 
-pub mod store;
+mod store;
 
-pub mod discovery;
+mod discovery;
 
-pub mod repository;
+mod repository;
 
-pub mod agents;
+mod agents;
 
-pub mod catalog;
+mod catalog;
 
 mod host;
 
-pub mod installed_plugins;
+mod installed_plugins;
 
 mod switches;
 
-pub mod search;
+mod search;
 
-pub mod delivery;
+mod delivery;
 
-pub mod connect;
+mod connect;
 
-pub mod agent_report;
+mod agent_report;
 
-pub mod explain;
+mod explain;
 
-pub mod check;
+mod check;
 
-pub mod watch;
+mod watch;
 
-pub mod engine;
+mod engine;
 
-pub mod rpc;
+mod rpc;
 
-pub mod lsp;
+mod lsp;
 
-pub mod mcp;
+mod mcp;
 
-pub mod server;
+mod server;
 
 pub mod client;
 
-pub mod cli;
+mod cli;
+
+#[cfg(feature = "fuzzing")]
+pub mod fuzzing;
 
 #[cfg(test)]
 mod testing;
+
+pub use self::cli::run;

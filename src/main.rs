@@ -1,5 +1,5 @@
 //! The `skillcar` binary.
 
 fn main() -> std::process::ExitCode {
-    skillcar::cli::run()
+    skillcar::run()
 }

@@ -3,8 +3,8 @@
 #![no_main]
 
 use libfuzzer_sys::fuzz_target;
-use skillcar::text::arguments::{self, MAX_BODY_BYTES, Values};
-use skillcar::text::mentions::mentions;
+use skillcar::fuzzing::arguments::{self, MAX_BODY_BYTES, Values};
+use skillcar::fuzzing::mentions::mentions;
 
 /// Stands for a value, to show where it lands.
 const MARK: &str = "\u{e000}";

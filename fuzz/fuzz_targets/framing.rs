@@ -5,7 +5,7 @@
 use std::io::{BufRead, BufReader};
 
 use libfuzzer_sys::fuzz_target;
-use skillcar::server::framing;
+use skillcar::fuzzing::framing;
 
 const LIMIT: usize = 4096;
 

@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use libfuzzer_sys::fuzz_target;
-use skillcar::header::{self, Header};
+use skillcar::fuzzing::header::{self, Header};
 use skillcar::model::name;
 use skillcar::model::problem::{ProblemCode, Severity};
 

@@ -4,8 +4,8 @@
 
 use libfuzzer_sys::fuzz_target;
 use skillcar::model::name;
-use skillcar::settings::edit::{Switch, set_additional_roots, set_skills};
-use skillcar::settings::parse::{self, SkillSettings};
+use skillcar::fuzzing::edit::{Switch, set_additional_roots, set_skills};
+use skillcar::fuzzing::parse::{self, SkillSettings};
 
 const NAME: &str = "pdf";
 

@@ -4,8 +4,8 @@
 
 use libfuzzer_sys::fuzz_target;
 use skillcar::model::{name, skill};
-use skillcar::text::mentions::{mentions, typed_at};
-use skillcar::text::wrapper::{self, Wrapped};
+use skillcar::fuzzing::mentions::{mentions, typed_at};
+use skillcar::fuzzing::wrapper::{self, Wrapped};
 
 fn is_known(_namespace: Option<&str>, name: &str) -> bool {
     name == "pdf"

@@ -25,5 +25,5 @@ pub use self::inputs::{
 pub use self::lookup::Lookup;
 pub use self::namespace::{Namespace, Owner, ScannedSource};
 pub use self::path_gates::TouchedPaths;
-pub use self::skill_view::{RuledName, SkillView};
+pub use self::skill_view::SkillView;
 pub use self::snapshot::Catalog;

@@ -10,8 +10,8 @@ mod links;
 mod manifest;
 mod target;
 
-pub use self::annotate::{AnnotatedProblem, Excerpt, FixSummary, annotate};
+pub use self::annotate::{AnnotatedProblem, Excerpt, annotate};
 pub use self::boundaries::Boundaries;
-pub use self::fix::{FixReport, Unfixed, fix};
+pub use self::fix::{FixReport, fix};
 pub use self::links::dead_links;
 pub use self::target::CheckTarget;

@@ -97,3 +97,11 @@ fn follow(path: &Path, reached: &mut PathBuf, links: &mut Vec<PathBuf>) {
         }
     }
 }
+
+/// Windows cannot move or delete a process's current folder, so a process that stays running leaves it.
+pub fn leave_current_folder() {
+    if cfg!(windows) {
+        // A failure only leaves the folder held, as it was.
+        let _ = std::env::set_current_dir(std::env::temp_dir());
+    }
+}

@@ -30,6 +30,7 @@ pub fn serve(
     budget: usize,
 ) -> io::Result<ExitCode> {
     let options = engine.options_at(cwd, trusted).map_err(io::Error::other)?;
+    crate::disk::leave_current_folder();
     let connection = Arc::new(Connection::new(engine, options, Client { agent, budget }));
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
     let outcome = runtime.block_on(async {

@@ -3,14 +3,14 @@
 pub mod agent;
 pub mod alias;
 pub mod decision;
-pub mod entries;
+pub(crate) mod entries;
 pub mod error;
 pub mod extension;
 pub(crate) mod lines;
 pub mod name;
 pub mod problem;
 pub mod root;
-pub mod rules;
+pub(crate) mod rules;
 pub mod skill;
 pub mod switching;
 

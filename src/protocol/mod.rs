@@ -41,6 +41,7 @@ pub use self::sessions::*;
 pub use self::settings::*;
 pub use self::sources::*;
 pub use self::switches::*;
+pub use crate::settings::{Switch, WatchMode};
 
 pub const VERSION: u32 = 1;
 pub const FEATURES: [&str; 9] = [

@@ -22,6 +22,7 @@ use crate::engine::Engine;
 
 /// Serves standard input and output until `exit` or the end of input.
 pub fn serve(engine: Arc<Engine>) -> io::Result<ExitCode> {
+    crate::disk::leave_current_folder();
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_time().build()?;
     let outbox = Outbox::start(platform::raw_stdout()?);
     let status =

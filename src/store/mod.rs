@@ -19,7 +19,7 @@ mod view;
 pub use self::extensions::{ExtensionChoices, StoredExtension};
 pub use self::file::StateFile;
 pub use self::identity::StoredWorkspace;
-pub use self::manifest::{Manifest, ManifestRules, SkillsField, inner_path};
+pub use self::manifest::{Manifest, ManifestRules, inner_path};
 pub use self::marketplace::Marketplace;
 pub use self::marketplace_entry::{MarketplaceEntry, PluginSource};
 

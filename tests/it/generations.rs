@@ -176,8 +176,8 @@ fn a_stricter_policy_revokes_a_skill_only_for_the_caller_that_loaded_it() {
         ("model", "disable-model-invocation: true", json!(["review"])),
     ] {
         server.load("review", caller).unwrap();
-        let draft = world.skill_with("drafts", "review", header);
-        std::fs::rename(draft, world.path("app/.agents/skills/review/SKILL.md")).unwrap();
+        world.skill_with("drafts", "review", header);
+        world.rename("drafts/.agents/skills/review/SKILL.md", "app/.agents/skills/review/SKILL.md");
         let change = server.next_change();
         assert_eq!((&change["updated"], &change["revoked"]), (&json!(["review"]), &revoked));
     }

@@ -52,7 +52,7 @@ impl World {
     pub fn write(&self, relative: &str, content: impl AsRef<[u8]>) -> PathBuf {
         let path = self.path(relative);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(&path, content).unwrap();
+        patiently(|| fs::write(&path, &content));
         path
     }
 
@@ -62,11 +62,11 @@ impl World {
 
     pub fn remove(&self, relative: &str) {
         let path = self.path(relative);
-        fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path)).unwrap();
+        patiently(|| fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path)));
     }
 
     pub fn rename(&self, from: &str, to: &str) {
-        fs::rename(self.path(from), self.path(to)).unwrap();
+        patiently(|| fs::rename(self.path(from), self.path(to)));
     }
 
     /// Makes `relative` a link whose text is `target`.
@@ -174,6 +174,17 @@ impl Drop for World {
             |line: &str| injected.iter().any(|point| line.ends_with(&format!("injected at {point}")));
         let unexpected: Vec<_> = log.lines().filter(|line| !is_injected(line)).collect();
         assert!(unexpected.is_empty() || std::thread::panicking(), "skillcar panicked: {unexpected:#?}");
+    }
+}
+
+/// Windows refuses a change for the moment in which a server reads the file, so git and editors try
+/// again there. A folder that is held open still fails.
+#[track_caller]
+fn patiently(change: impl Fn() -> std::io::Result<()>) {
+    let started = std::time::Instant::now();
+    while let Err(error) = change() {
+        assert!(cfg!(windows) && started.elapsed() < PATIENCE / 4, "{error}");
+        std::thread::park_timeout(Duration::from_millis(5));
     }
 }
 
