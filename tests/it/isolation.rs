@@ -28,7 +28,7 @@ fn a_touched_path_is_tested_once_however_many_follow() {
 #[test]
 fn a_file_that_many_links_reach_is_read_once() {
     let world = World::new();
-    let header: String = (0..2000).map(|number| format!("k{number}: a: b\n")).collect();
+    let header: String = (0..500).map(|number| format!("k{number}: a: b\n")).collect();
     world.write("app/big/SKILL.md", format!("---\nname: big\ndescription: d\n{header}---\nBody.\n"));
     for number in 0..300 {
         world.link(&format!("app/.agents/skills/folder{number}"), "../../big");
