@@ -26,6 +26,13 @@ await build({
   target: "node20",
   external: ["vscode"],
 });
+await build({
+  entryPoints: ["src/page/main.ts"],
+  outfile: "dist/page.js",
+  bundle: true,
+  minify: true,
+  target: "es2023",
+});
 copyFileSync("../../schema/settings.schema.json", "dist/settings.schema.json");
 copyFileSync("../../LICENSE", "LICENSE");
 if (binary) {

@@ -1,64 +1,111 @@
 /** Binds each command of the manifest to its function. */
 
-import type { Api } from "skillcar-client";
+import type { SwitchScope, SwitchState } from "skillcar-client";
 import { commands, type Disposable } from "vscode";
 
-import { insertReference } from "./insert.js";
+import { connect, disconnect, pickAndConnect, sync } from "./agents.js";
+import type { Folder, Folders } from "./folders.js";
+import { pickReference, type Prompt } from "./insert.js";
+import { isInsertable } from "./listing.js";
 import { report } from "./messages.js";
-import { addExtension, editActivation, removeExtension } from "./plugins.js";
-import { addRoot, editAccess, editAlias, editAliasId, moveRoot, removeRoot } from "./roots.js";
-import type { Row } from "./rows.js";
+import type { Target } from "./page/messages.js";
+import { editActivation, removeExtension, updateExtension } from "./plugins.js";
+import { chooseProfile, removeProfile, saveProfile } from "./profiles.js";
+import { editAccess, editAlias, editAliasId, moveRoot, removeRoot, toggleRoots } from "./roots.js";
 import type { Server } from "./server.js";
-import { explain, setInSettings, toggleRoots } from "./switches.js";
+import { add, pickAndAdd } from "./sources.js";
+import { explain, type Subject, switchSkills } from "./switches.js";
+import type { SkillsView } from "./view.js";
 
-type Action = (api: Api, row?: Row) => Promise<unknown> | undefined;
+/** What a command is given: rows by the view, a folder's id by the status bar, and nothing by the palette. */
+type Argument = Partial<Target> & { folder?: string };
 
-/** An action for the row that was clicked. */
-function on<K extends "skill" | "root" | "extension">(
-  kind: K,
-  act: (api: Api, subject: NonNullable<Row[K]>) => Promise<unknown>,
-): Action {
-  return (api, row) => {
-    const subject = row?.[kind];
-    return subject ? act(api, subject) : undefined;
+type Action = (argument: Argument) => unknown;
+
+export function registerCommands(server: Server, folders: Folders, view: SkillsView, prompt: Prompt): Disposable[] {
+  const clicked = ({ row }: Argument) => view.subjects(row ? [row] : [])[0];
+
+  const onRow =
+    <K extends keyof Subject>(key: K, act: (folder: Folder, value: NonNullable<Subject[K]>) => unknown): Action =>
+    (argument) => {
+      const subject = clicked(argument);
+      const value = subject?.[key];
+      return subject && value && act(subject.folder, value);
+    };
+
+  const onFolder =
+    (act: (folder: Folder) => unknown): Action =>
+    async (argument) => {
+      const named = clicked(argument)?.folder ?? folders.all.find(({ id }) => id === argument.folder);
+      const folder = named ?? (await folders.pick());
+      return folder && act(folder);
+    };
+
+  const switching =
+    (state: SwitchState, scope?: SwitchScope): Action =>
+    ({ skills = [] }) =>
+      switchSkills(view.subjects(skills), state, scope);
+
+  const insertReference: Action = async ({ skills: ids }) => {
+    if (ids) {
+      const skills = view.subjects(ids).flatMap(({ skill }) => (skill && isInsertable(skill) ? skill : []));
+      return prompt.insert(skills.map(({ reference }) => reference));
+    }
+    const folder = folders.of(prompt.uri) ?? (await folders.pick());
+    const reference = folder && (await pickReference((await folder.call("catalog/list")).skills));
+    if (reference) await prompt.insert([reference]);
   };
-}
 
-const ACTIONS: Record<string, Action> = {
-  insertReference: (api, row) => insertReference(api, row?.skill),
-  explain: on("skill", explain),
-  resetSkill: on("skill", (api, skill) => setInSettings(api, skill, "default", "workspace")),
-  disableForUser: on("skill", (api, skill) => setInSettings(api, skill, "disabled", "user")),
-  resetForUser: on("skill", (api, skill) => setInSettings(api, skill, "default", "user")),
+  const actions: Record<string, Action> = {
+    insertReference,
+    open: onRow("opens", (_, { path, line }) => prompt.openToRead(path, line)),
+    explain: onRow("skill", explain),
+    filter: () => view.focusFilter(),
+    foldAll: () => view.foldAll(),
 
-  addRoot,
-  toggleRoots,
-  editAlias: on("root", editAlias),
-  editAliasId: on("root", editAliasId),
-  editAccess: on("root", editAccess),
-  moveRootUp: on("root", (api, root) => moveRoot(api, root, "up")),
-  moveRootDown: on("root", (api, root) => moveRoot(api, root, "down")),
-  removeRoot: on("root", removeRoot),
+    switchOn: switching("on"),
+    switchOff: switching("off"),
+    makeUserOnly: switching("userOnly"),
+    resetSkill: switching("default"),
+    disableShared: switching("off", "workspace"),
+    disableForUser: switching("off", "user"),
+    resetForUser: switching("default", "user"),
 
-  addExtension,
-  editActivation: on("extension", editActivation),
-  clearExtensionState: on("extension", (api, { id }) => api.call("extension/clearState", { extension: id })),
-  updateExtension: on("extension", (api, { id }) => api.call("extension/update", { extension: id })),
-  removeExtension: on("extension", removeExtension),
-};
+    chooseProfile: onFolder(chooseProfile),
+    saveProfile: onFolder(saveProfile),
+    removeProfile: onFolder(removeProfile),
 
-export function registerCommands(server: Server): Disposable[] {
-  const register = ([name, action]: [string, Action]) =>
-    commands.registerCommand(`skillcar.${name}`, async (row?: Row) => {
+    addSource: onFolder(pickAndAdd),
+    searchRoot: onRow("root", (folder, { path }) => path && add(folder, path)),
+    toggleRoots: onFolder(toggleRoots),
+    editAlias: onRow("root", editAlias),
+    editAliasId: onRow("root", editAliasId),
+    editAccess: onRow("root", editAccess),
+    moveRootUp: onRow("root", (folder, root) => moveRoot(folder, root, "up")),
+    moveRootDown: onRow("root", (folder, root) => moveRoot(folder, root, "down")),
+    removeRoot: onRow("root", removeRoot),
+
+    editActivation: onRow("extension", editActivation),
+    updateExtension: onRow("extension", updateExtension),
+    removeExtension: onRow("extension", removeExtension),
+
+    connect: onFolder(pickAndConnect),
+    connectAgent: onRow("agent", (folder, { id }) => connect(folder, [id])),
+    connectTracked: onRow("agent", (folder, { id }) => connect(folder, [id], true)),
+    disconnect: onRow("agent", (folder, { id }) => disconnect(folder, [id])),
+    sync: onFolder(sync),
+
+    restart: () => server.restart(),
+    showLog: () => server.log.show(),
+  };
+
+  return Object.entries(actions).map(([name, action]) =>
+    commands.registerCommand(`skillcar.${name}`, async (argument?: Argument | null) => {
       try {
-        await action(server.requireApi(), row);
+        await action(argument ?? {});
       } catch (error) {
         report(error);
       }
-    });
-  return [
-    ...Object.entries(ACTIONS).map(register),
-    commands.registerCommand("skillcar.restart", () => server.restart()),
-    commands.registerCommand("skillcar.showLog", () => server.log.show()),
-  ];
+    }),
+  );
 }

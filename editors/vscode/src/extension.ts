@@ -3,22 +3,31 @@
 import { type ExtensionContext, workspace } from "vscode";
 
 import { registerCommands } from "./commands.js";
-import { report } from "./messages.js";
-import { offerFoldersAsRoots } from "./offer.js";
+import { Folders } from "./folders.js";
+import { Prompt } from "./insert.js";
+import { MovedFileSaver } from "./moved-files.js";
+import { makeOffers } from "./offers.js";
 import { Server } from "./server.js";
+import { showStatus } from "./status.js";
 import { SkillsView } from "./view.js";
 
 let running: Server | undefined;
 
 export async function activate(context: ExtensionContext): Promise<void> {
-  const server = (running = new Server(context.extensionPath));
-  const offer = () => void offerFoldersAsRoots(server, context.workspaceState).catch(report);
+  const saver = new MovedFileSaver();
+  const server = (running = new Server(context.extensionPath, saver.middleware));
+  const folders = new Folders(server);
+  const view = new SkillsView(folders, context.extensionUri);
+  const prompt = new Prompt();
   context.subscriptions.push(
     server.log,
-    new SkillsView(server),
-    ...registerCommands(server),
-    server.onChanged(offer),
-    workspace.onDidChangeWorkspaceFolders(offer),
+    saver,
+    folders,
+    view,
+    prompt,
+    showStatus(folders),
+    ...registerCommands(server, folders, view, prompt),
+    folders.onChanged(() => makeOffers(folders, context)),
     // Trust is given at start-up, so that it covers the session of every folder.
     workspace.onDidGrantWorkspaceTrust(() => server.restart()),
     workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("skillcar.path") && server.restart()),

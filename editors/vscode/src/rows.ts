@@ -2,58 +2,51 @@
 
 import { basename, dirname } from "node:path";
 
-import type { Extension, Problem, Reason, Root, Roots, Scope, Skill } from "skillcar-client";
+import type { AgentInfo, Extension, Problem, Reason, Root, Scope, Skill } from "skillcar-client";
 
-export interface Listing extends Omit<Roots, "generation"> {
-  skills: Skill[];
-  problems: Problem[];
-  extensions: Extension[];
-  /** False in an untrusted window, where no row offers a change. */
-  writable: boolean;
-}
+import { countOn, isInsertable, isOn, type Listing, tokensOf, totals } from "./listing.js";
+import type { Button, Row } from "./page/messages.js";
+import { counted, listed, phrase, withoutBackticks } from "./wording.js";
 
-export interface Row {
-  /** Unique and stable, so that selection and folding outlive a refresh. */
-  id: string;
-  label: string;
-  description?: string;
-  tooltip?: string;
-  /** A codicon. */
-  icon: string;
-  /** Absent if the row cannot be switched from here. */
-  checked?: boolean;
-  /** The manifest's menus match on these. */
-  tags?: (string | false)[];
+/** A row, and what it stands for. Its id is unique among its siblings. */
+export interface Item {
+  row: Row;
+  children?: Item[];
   opens?: { path: string; line?: number };
-  /** Rows are made only for the branches that are open. */
-  children?: () => Row[];
-  expanded?: boolean;
   skill?: Skill;
   root?: Root;
   extension?: Extension;
+  agent?: AgentInfo;
 }
 
-/** VS Code sends all of a branch's rows to the window on each refresh, so long lists are split. */
-const PAGE_SIZE = 200;
-const MAX_ROWS_EXPANDED = 30;
-const MAX_DESCRIPTION_CHARS = 120;
+const MAX_ROWS_UNFOLDED = 50;
 
 const SCOPES: Record<Scope, string> = {
   system: "system",
   systemDefaults: "system default",
   user: "user",
   workspace: "workspace",
+  personal: "personal",
 };
 
 const REASONS: Partial<Record<Reason, string>> = {
-  hard: "off in workspace settings",
-  default: "off",
+  hard: "off",
+  default: "off by default",
+  profile: "not in the profile",
   inactive_extension: "extension is inactive",
   untrusted: "workspace is not trusted",
   settings_unreadable: "settings cannot be read",
+  workspace_missing: "workspace is gone",
 };
 
-export function topRows(listing: Listing): Row[] {
+/** The reasons that a checkbox can lift. */
+const LIFTABLE: (Reason | undefined)[] = [undefined, "hard", "default", "profile"];
+
+const INSERT: Button = { command: "insertReference", label: "Insert", title: "Insert Reference" };
+const WHY: Button = { command: "explain", label: "Why?", title: "Why Is It On or Off?" };
+const SEARCH: Button = { command: "searchRoot", label: "Search", title: "Search the Whole Folder for Skills" };
+
+export function itemsOf(listing: Listing): Item[] {
   const bySource = new Map<string, Skill[]>();
   for (const skill of listing.skills) {
     const key = `${skill.source.kind}:${skill.source.id ?? ""}`;
@@ -61,89 +54,177 @@ export function topRows(listing: Listing): Row[] {
     skills.push(skill);
     bySource.set(key, skills);
   }
-  const withSkills = (row: Row): Row => {
-    const skills = bySource.get(row.id) ?? [];
-    const description = [row.description, skills.length > 0 ? count(skills) : !row.description && "no skills"];
-    const toRow = (skill: Skill) => skillRow(skill, row.id, listing.writable);
-    return { ...row, description: phrase(description), ...branch(row.id, skills, toRow) };
-  };
-  const sources: Row[] = [
-    { id: "project:", label: "Project", icon: "repo" },
-    { id: "user:", label: "User", icon: "account" },
-    ...listing.roots.map((root, index) => rootRow(root, index, listing)),
-    ...listing.extensions.map((extension) => extensionRow(extension, listing.writable)),
+  const sources: Item[] = [
+    { row: { id: "project:", kind: "group", label: "Project" } },
+    { row: { id: "user:", kind: "group", label: "User" } },
+    ...listing.roots.map((root, index) => rootItem(root, index, listing)),
+    ...listing.extensions.map((extension) => extensionItem(extension, listing.writable)),
   ];
-  // A shadowed skill has a row of its own that says so.
-  const problems = listing.problems.filter(({ code }) => code !== "shadowed");
-  return [...sources.map(withSkills), ...problemRows(problems)];
+  return [
+    profileItem(listing),
+    ...agentsGroup(listing),
+    ...sources.map((source) => withSkills(source, bySource.get(source.row.id) ?? [], listing)),
+    ...problemsGroup(listing.problems),
+  ];
+}
+
+/** The row above a folder's others, in a window that has several folders. */
+export function folderItem(name: string, listing: Listing | undefined, children: Item[]): Item {
+  const skills = listing?.skills ?? [];
+  const row: Row = { id: "folder", kind: "group", label: name, note: listing && countOn(skills) };
+  return { row: { ...row, tokens: tokensOf(skills), tooltip: totals(skills), tags: skillTags(listing) }, children };
+}
+
+export function remark(id: string, label: string, more: Partial<Row> = {}): Item {
+  return { row: { id, kind: "remark", label, tooltip: label, ...more } };
 }
 
 export function rootName(root: Root): string {
   return root.alias ?? (root.path ? basename(root.path) : root.id);
 }
 
-function rootRow(root: Root, index: number, { roots, additionalRoots, writable }: Listing): Row {
-  const valid = root.state !== "invalid";
-  const available = root.state === "available";
-  return {
-    id: `root:${root.id}`,
-    label: rootName(root),
-    description: phrase([
-      root.aliasId && `/${root.aliasId}:…`,
-      !available && root.state,
-      root.skillsEnabled === false ? "off" : !additionalRoots && "all roots are off",
-      root.access !== "inherit" && root.access,
+function profileItem({ profile, writable }: Listing): Item {
+  const choose = { command: "chooseProfile", label: "Choose", title: "Choose Profile" };
+  const actions = writable ? { command: choose.command, buttons: [choose] } : {};
+  const tooltip = "While a profile is active, the skills outside it are off.";
+  return remark("profile", "Profile", { note: profile ?? "none", tooltip, ...actions });
+}
+
+function agentsGroup(listing: Listing): Item[] {
+  if (listing.agents.length === 0) return [];
+  const note = `${listing.agents.filter(({ connected }) => connected).length} of ${listing.agents.length} connected`;
+  const row: Row = { id: "agents", kind: "group", label: "Agents", note };
+  return [{ row, children: listing.agents.map((agent) => agentItem(agent, listing.writable)) }];
+}
+
+function agentItem(agent: AgentInfo, writable: boolean): Item {
+  const { gaps = [], outdatedFiles = [] } = agent;
+  const effect = agent.connected
+    ? "It obeys the switches here."
+    : "It ignores the switches here until it is connected.";
+  const row: Row = {
+    id: agent.id,
+    kind: "agent",
+    label: agent.name,
+    note: phrase([
+      agent.connected ? "connected" : "not connected",
+      outdatedFiles.length > 0 && "needs a sync",
+      gaps.length > 0 && counted(gaps.length, "gap"),
     ]),
+    description: counted(agent.skills, "skill"),
+    tooltip: `It has ${counted(agent.skills, "skill")}, for about ${counted(agent.tokens, "token")}.\n${effect}`,
+    tone: gaps.length + outdatedFiles.length > 0 ? "warning" : undefined,
+    tokens: agent.tokens,
+    checked: writable ? agent.connected : undefined,
+    tags: writable ? [agent.connected ? "connected" : "unconnected"] : [],
+    startsFolded: true,
+  };
+  const children = gaps.map(({ reference, detail, fixable }, index) =>
+    remark(`gap:${index}`, phrase([reference, withoutBackticks(detail)], ": "), fixable ? { tone: "warning" } : {}),
+  );
+  return { row, children, agent };
+}
+
+function withSkills(source: Item, skills: Skill[], listing: Listing): Item {
+  const { row } = source;
+  if (skills.length === 0) return { ...source, row: { ...row, note: row.note ?? "no skills" } };
+  return {
+    ...source,
+    row: {
+      ...row,
+      note: phrase([row.note, countOn(skills)]),
+      tooltip: phrase([row.tooltip, totals(skills)], "\n"),
+      tokens: tokensOf(skills),
+      tags: [...(row.tags ?? []), ...skillTags(listing)],
+      startsFolded: skills.length > MAX_ROWS_UNFOLDED,
+    },
+    children: skills.map((skill) => skillItem(skill, listing)),
+  };
+}
+
+function skillTags(listing: Listing | undefined): string[] {
+  return listing?.writable ? ["switchable"] : [];
+}
+
+function rootItem(root: Root, index: number, { roots, additionalRoots, writable }: Listing): Item {
+  const [isValid, isAvailable, isEmpty] = [root.state !== "invalid", root.state === "available", root.skillCount === 0];
+  const state = root.skillsEnabled === false ? "off" : !additionalRoots && "all roots are off";
+  const tags = ["root", isValid && "validRoot", index > 0 && "movesUp", index < roots.length - 1 && "movesDown"];
+  const row: Row = {
+    id: `root:${root.id}`,
+    kind: "group",
+    label: rootName(root),
+    note: optional([
+      !isAvailable && root.state,
+      state,
+      root.access !== "inherit" && root.access,
+      isEmpty && "no skills",
+    ]),
+    description: root.aliasId && `/${root.aliasId}:…`,
     tooltip: phrase([root.path, root.detail], "\n"),
-    icon: available ? "root-folder" : "warning",
-    checked: writable && valid ? root.skillsEnabled : undefined,
-    tags: writable
-      ? ["root", valid && "validRoot", index > 0 && "movesUp", index < roots.length - 1 && "movesDown"]
-      : [],
-    root,
+    tone: isAvailable && !isEmpty ? undefined : "warning",
+    checked: writable && isValid ? root.skillsEnabled : undefined,
+    tags: writable ? present(tags) : [],
   };
+  const reason = "No SKILL.md loads from its skill folders, such as skills or .agents/skills.";
+  const empty = { ...remark("empty", reason, { buttons: writable ? [SEARCH] : [] }), root };
+  return { row, root, children: isEmpty ? [empty] : detailOf(root) };
 }
 
-function extensionRow(extension: Extension, writable: boolean): Row {
-  const available = extension.state === "available";
-  const activated = (extension.workspaceActivation ?? extension.defaultActivation) === "enabled";
-  return {
-    id: `extension:${extension.id}`,
-    label: extension.name,
-    description: phrase([extension.version, !available && extension.state, !activated && "inactive"]),
-    tooltip: phrase([extension.path, extension.detail], "\n"),
-    icon: available ? "extensions" : "warning",
-    checked: writable ? activated : undefined,
-    tags: [writable && "extension"],
-    extension,
+function extensionItem(extension: Extension, writable: boolean): Item {
+  const { id, name, version, state, path, detail, installedBy = [] } = extension;
+  const isActivated = (extension.workspaceActivation ?? extension.defaultActivation) === "enabled";
+  const origin = installedBy.length > 0 && `installed by ${listed(installedBy)}`;
+  const row: Row = {
+    id: `extension:${id}`,
+    kind: "group",
+    label: name,
+    note: optional([state !== "available" && state, !isActivated && "inactive"]),
+    description: phrase([version, origin]),
+    tooltip: phrase([path, origin, detail], "\n"),
+    tone: state === "available" ? undefined : "warning",
+    checked: writable ? isActivated : undefined,
+    // Only the agent that installed a plugin can update or remove it.
+    tags: writable ? present(["extension", !origin && "registered"]) : [],
   };
+  return { row, extension, children: detailOf(extension) };
 }
 
-function skillRow(skill: Skill, source: string, writable: boolean): Row {
-  const { shadowedBy, lockedScope, disabledReason } = skill;
+function detailOf({ detail }: Root | Extension): Item[] {
+  return detail ? [remark("detail", withoutBackticks(detail))] : [];
+}
+
+function skillItem(skill: Skill, listing: Listing): Item {
+  const { reference, path, shadowedBy, lockedScope, tokens } = skill;
   // A switch names a reference, so on a shadowed row it would hit the winner.
-  const switchable = writable && !shadowedBy && [undefined, "hard", "default"].includes(disabledReason) && !lockedScope;
+  const isSwitchable = listing.writable && !shadowedBy;
+  const hasCheckbox = isSwitchable && !lockedScope && LIFTABLE.includes(skill.disabledReason);
+  const agents = listing.agents.filter(({ id }) => skill.agents.includes(id));
   const note = noteOn(skill);
-  return {
-    id: `${source}:${skill.reference}:${skill.path}`,
-    label: skill.reference,
-    description: phrase([note, skill.description.slice(0, MAX_DESCRIPTION_CHARS).replace(/\s+/g, " ")]),
-    tooltip: phrase([skill.description, note, skill.path, shadowedBy && `Shadowed by ${shadowedBy}`], "\n"),
-    icon: lockedScope ? "lock" : shadowedBy ? "layers" : switchable || skill.enabled ? "book" : "circle-slash",
-    checked: switchable ? skill.enabled : undefined,
-    tags: [
-      "skill",
-      isInsertable(skill) && "usable",
-      switchable && "switchable",
-      writable && lockedScope === "user" && "userLocked",
-    ],
-    opens: { path: skill.path },
-    skill,
+  const facts = [
+    note,
+    agents.length > 0 ? `In ${listed(agents.map(({ name }) => name))}` : "In no agent here",
+    `About ${counted(tokens, "token")} when the model is told of it`,
+    path,
+    shadowedBy && `Shadowed by ${shadowedBy}`,
+  ];
+  const row: Row = {
+    id: `${reference}:${path}`,
+    kind: "skill",
+    label: reference,
+    note,
+    description: skill.description,
+    tooltip: `${skill.description}\n\n${phrase(facts, "\n")}`,
+    tone: isOn(skill) ? undefined : "off",
+    checked: hasCheckbox ? skill.enabled : undefined,
+    tokens,
+    agents: agents.map(({ id }) => id),
+    states: present([isOn(skill) ? "on" : "off", isOn(skill) && !skill.modelInvocable && "user-only"]),
+    tags: present(["skill", isInsertable(skill) && "usable", isSwitchable && "switchable"]),
+    command: "open",
+    buttons: [isInsertable(skill) ? INSERT : WHY],
   };
-}
-
-export function isInsertable(skill: Skill): boolean {
-  return skill.enabled && !skill.shadowedBy && skill.userInvocable && !skill.reserved;
+  return { row, skill, opens: { path } };
 }
 
 function noteOn(skill: Skill): string | undefined {
@@ -154,44 +235,24 @@ function noteOn(skill: Skill): string | undefined {
   return skill.modelInvocable ? undefined : "user only";
 }
 
-function problemRows(problems: Problem[]): Row[] {
+function problemsGroup(all: Problem[]): Item[] {
+  // A shadowed skill has a row of its own that says so.
+  const problems = all.filter(({ code }) => code !== "shadowed");
   if (problems.length === 0) return [];
-  const toRow = ({ severity, message, path, line }: Problem, index: number): Row => ({
-    id: `problem:${index}`,
-    label: `${basename(dirname(path))}/${basename(path)}`,
-    description: message,
-    tooltip: `${message}\n${path}`,
-    icon: severity,
-    opens: { path, line },
+  const children = problems.map(({ severity, message, path, line }, index) => {
+    const description = withoutBackticks(message);
+    const row = { description, tooltip: `${description}\n${path}`, tone: severity, command: "open" };
+    return { ...remark(String(index), `${basename(dirname(path))}/${basename(path)}`, row), opens: { path, line } };
   });
-  const description = problems.length.toLocaleString("en");
-  return [{ id: "problems", label: "Problems", description, icon: "warning", ...branch("problems", problems, toRow) }];
+  const note = problems.length.toLocaleString("en");
+  const startsFolded = problems.length > MAX_ROWS_UNFOLDED;
+  return [{ row: { id: "problems", kind: "group", label: "Problems", note, tone: "warning", startsFolded }, children }];
 }
 
-function branch<T>(id: string, items: T[], toRow: (item: T, index: number) => Row): Pick<Row, "children" | "expanded"> {
-  if (items.length === 0) return {};
-  if (items.length <= PAGE_SIZE)
-    return { children: () => items.map(toRow), expanded: items.length <= MAX_ROWS_EXPANDED };
-  const page = (_: unknown, number: number): Row => {
-    const start = number * PAGE_SIZE;
-    const slice = items.slice(start, start + PAGE_SIZE);
-    const [first] = slice.slice(0, 1).map((item) => toRow(item, start));
-    return {
-      id: `${id}:page:${number}`,
-      label: `${start + 1}–${start + slice.length}`,
-      description: first && `from ${first.label}`,
-      icon: "list-flat",
-      children: () => slice.map((item, index) => toRow(item, start + index)),
-    };
-  };
-  return { children: () => Array.from({ length: Math.ceil(items.length / PAGE_SIZE) }, page) };
+function present(words: (string | false)[]): string[] {
+  return words.filter((word) => word !== false);
 }
 
-function count(skills: Skill[]): string {
-  const on = skills.filter((skill) => skill.enabled && !skill.shadowedBy).length;
-  return `${on.toLocaleString("en")} of ${skills.length.toLocaleString("en")} on`;
-}
-
-function phrase(parts: (string | false | undefined)[], separator = " · "): string {
-  return parts.filter(Boolean).join(separator);
+function optional(parts: (string | false | undefined)[]): string | undefined {
+  return parts.some(Boolean) ? phrase(parts) : undefined;
 }

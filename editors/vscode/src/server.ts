@@ -1,14 +1,17 @@
 /** The window's one server process, which serves both the language features and the view. */
 
-import { Api, type CatalogChanged, type InitializationOptions, ServerGoneError } from "skillcar-client";
-import { commands, EventEmitter, window, workspace } from "vscode";
-import { LanguageClient, State } from "vscode-languageclient/node";
+import { Api, type CatalogChanged, type InitializationOptions } from "skillcar-client";
+import { type CancellationToken, commands, EventEmitter, window, workspace } from "vscode";
+import { LanguageClient, type MessageSignature, type Middleware, State } from "vscode-languageclient/node";
 
 import { findBinary } from "./binary.js";
 import { report, warn } from "./messages.js";
 
 /** The context key `skillcar.status`, by which the manifest picks the view's welcome text. */
-type Status = "starting" | "ready" | "noFolder" | "missing" | "stopped";
+type Status = "starting" | "ready" | "missing" | "outdated" | "stopped";
+
+/** What the view needs of the server. */
+const FEATURES = ["switches", "profiles", "agents", "source_add", "connect"];
 
 const LANGUAGES = ["markdown", "plaintext", "skill", "prompt", "instructions", "chatagent"];
 const DOCUMENTS = [
@@ -16,27 +19,39 @@ const DOCUMENTS = [
   { scheme: "file", pattern: "**/{.skillcar,skillcar}/settings.json" },
 ];
 
+/** A request that a restart or a crash has cut off is no news: VS Code asks again once the server is back. */
+class QuietClient extends LanguageClient {
+  override handleFailedRequest<T>(
+    type: MessageSignature,
+    token: CancellationToken | undefined,
+    error: unknown,
+    defaultValue: T,
+    ...rest: boolean[]
+  ): T {
+    return this.isRunning() ? super.handleFailedRequest(type, token, error, defaultValue, ...rest) : defaultValue;
+  }
+}
+
 export class Server {
   readonly log = window.createOutputChannel("Skillcar", { log: true });
   readonly #changed = new EventEmitter<void>();
-  /** The catalog has changed, or the process has. */
+  /** The process has started or ended. */
   readonly onChanged = this.#changed.event;
+  readonly #catalogChanged = new EventEmitter<CatalogChanged>();
+  readonly onCatalogChanged = this.#catalogChanged.event;
   readonly #extensionPath: string;
+  readonly #middleware: Middleware;
   #client: LanguageClient | undefined;
   #api: Api | undefined;
   #lifecycle = Promise.resolve();
 
-  constructor(extensionPath: string) {
+  constructor(extensionPath: string, middleware: Middleware) {
+    this.#middleware = middleware;
     this.#extensionPath = extensionPath;
   }
 
-  /** Present while the server runs and has a session for the window's first folder. */
+  /** It is present while the server runs. */
   get api(): Api | undefined {
-    return this.#api;
-  }
-
-  requireApi(): Api {
-    if (!this.#api) throw new ServerGoneError("the server is not running in a folder; see the Skills view");
     return this.#api;
   }
 
@@ -61,22 +76,20 @@ export class Server {
     const command = await findBinary(setting, this.#extensionPath);
     if (!command) {
       this.#publish("missing");
-      void offerToSetPath(setting);
+      offerToSetPath(setting);
       return;
     }
     this.log.info(`Starting ${command}`);
     const initializationOptions: InitializationOptions = { trusted: workspace.isTrusted };
     // The library restarts a server that dies, unless it dies five times in three minutes.
-    const client = new LanguageClient(
+    const client = new QuietClient(
       "skillcar",
       "Skillcar",
       { command, args: ["serve"] },
-      { documentSelector: DOCUMENTS, initializationOptions, outputChannel: this.log },
+      { documentSelector: DOCUMENTS, initializationOptions, outputChannel: this.log, middleware: this.#middleware },
     );
     this.#client = client;
-    client.onNotification("catalog/changed", ({ session }: CatalogChanged) => {
-      if (session === this.#api?.handshake.session) this.#changed.fire();
-    });
+    client.onNotification("catalog/changed", (change: CatalogChanged) => this.#catalogChanged.fire(change));
     client.onDidChangeState(({ newState }) => {
       if (client !== this.#client) return;
       if (newState === State.Running) this.#connect(client);
@@ -89,8 +102,8 @@ export class Server {
   #connect(client: LanguageClient): void {
     try {
       const api = new Api(client, client.initializeResult?.capabilities ?? {});
-      if (api.handshake.session === undefined) this.#publish("noFolder");
-      else this.#publish("ready", api);
+      if (FEATURES.every((feature) => api.handshake.features.includes(feature))) this.#publish("ready", api);
+      else this.#publish("outdated");
     } catch (error) {
       report(error);
       void this.stop().then(() => this.#publish("stopped"));
@@ -113,9 +126,12 @@ export class Server {
   }
 }
 
-async function offerToSetPath(setting: string): Promise<void> {
+function offerToSetPath(setting: string): void {
   const text = setting
     ? `The setting skillcar.path is "${setting}", which is not a program. Correct it, or clear it to search PATH.`
     : 'The skillcar binary was not found. Run "cargo install --path ." in a checkout of skillcar, or set skillcar.path.';
-  if (await warn(text, "Set Path")) await commands.executeCommand("workbench.action.openSettings", "skillcar.path");
+  warn(text, {
+    label: "Set Path",
+    run: () => commands.executeCommand("workbench.action.openSettings", "skillcar.path"),
+  });
 }

@@ -1,135 +1,157 @@
-/** The Skills view: keeps a VS Code tree in step with the server. */
+/**
+ * The Skills view: keeps its page in step with the folders, and acts on what the page reports.
+ *
+ * It is a webview because VS Code's own tree has no filter box, and drops the clicks that fall during a refresh.
+ */
 
-import type { Api } from "skillcar-client";
+import { isDeepStrictEqual } from "node:util";
+
 import {
+  commands,
   Disposable,
-  EventEmitter,
-  Range,
-  ThemeIcon,
-  type TreeDataProvider,
-  TreeItem,
-  TreeItemCheckboxState,
-  TreeItemCollapsibleState,
-  type TreeView,
   Uri,
+  type Webview,
+  type WebviewView,
+  type WebviewViewProvider,
   window,
   workspace,
 } from "vscode";
 
-import { messageOf, report } from "./messages.js";
-import { type Listing, type Row, topRows } from "./rows.js";
-import type { Server } from "./server.js";
-import { setSwitch } from "./switches.js";
+import type { Folder, Folders } from "./folders.js";
+import { totals } from "./listing.js";
+import type { FromPage, Row, ToPage } from "./page/messages.js";
+import { folderItem, type Item, itemsOf, remark } from "./rows.js";
+import { SwitchQueue } from "./switch-queue.js";
+import type { Subject } from "./switches.js";
+import { counted, withoutBackticks } from "./wording.js";
 
 const VIEW_ID = "skillcar.skills";
 
-/** The top rows, and the catalog that they were made from. */
-interface Shown {
-  rows: Row[];
-  api?: Api;
-  generation?: number;
-}
-
-export class SkillsView implements TreeDataProvider<Row>, Disposable {
-  readonly #changed = new EventEmitter<void>();
-  readonly onDidChangeTreeData = this.#changed.event;
-  readonly #server: Server;
-  readonly #tree: TreeView<Row>;
+export class SkillsView implements WebviewViewProvider, Disposable {
+  readonly #folders: Folders;
+  readonly #extensionUri: Uri;
+  readonly #switches = new SwitchQueue();
   readonly #subscriptions: Disposable;
-  #shown: Shown = { rows: [] };
-  #syncing = Promise.resolve();
+  /** It is present once the page listens. */
+  #view: WebviewView | undefined;
+  /** What the page shows, in its order. */
+  #shown = new Map<string, Subject>();
+  #wantsFilterFocus = false;
 
-  constructor(server: Server) {
-    this.#server = server;
-    this.#tree = window.createTreeView(VIEW_ID, {
-      treeDataProvider: this,
-      // A root's checkbox is its own switch, not the sum of its skills'.
-      manageCheckboxStateManually: true,
-      showCollapseAll: true,
-    });
+  constructor(folders: Folders, extensionUri: Uri) {
+    this.#folders = folders;
+    this.#extensionUri = extensionUri;
     this.#subscriptions = Disposable.from(
-      this.#tree,
-      server.onChanged(() => this.#sync()),
-      this.#tree.onDidChangeVisibility(() => this.#sync()),
-      this.#tree.onDidChangeCheckboxState(({ items }) => {
-        for (const [row, state] of items) void this.#switch(row, state === TreeItemCheckboxState.Checked);
-      }),
+      window.registerWebviewViewProvider(VIEW_ID, this, { webviewOptions: { retainContextWhenHidden: true } }),
+      folders.onChanged(() => this.#update()),
     );
   }
 
-  /** Never waits: VS Code drops every click between a change event and this answer. */
-  getChildren(parent?: Row): Row[] {
-    return parent ? (parent.children?.() ?? []) : this.#shown.rows;
+  resolveWebviewView(view: WebviewView): void {
+    const { webview } = view;
+    webview.options = { enableScripts: true, localResourceRoots: [this.#extensionUri] };
+    webview.onDidReceiveMessage((message: FromPage) => this.#receive(view, message));
+    view.onDidChangeVisibility(() => this.#update());
+    view.onDidDispose(() => (this.#view = undefined));
+    webview.html = page(webview, this.#extensionUri);
   }
 
-  getTreeItem(row: Row): TreeItem {
-    const { None, Collapsed, Expanded } = TreeItemCollapsibleState;
-    const { Checked, Unchecked } = TreeItemCheckboxState;
-    const line = (row.opens?.line ?? 1) - 1;
-    return Object.assign(new TreeItem(row.label), {
-      id: row.id,
-      description: row.description,
-      tooltip: row.tooltip,
-      iconPath: new ThemeIcon(row.icon),
-      contextValue: row.tags?.filter(Boolean).join(" "),
-      collapsibleState: row.children ? (row.expanded ? Expanded : Collapsed) : None,
-      checkboxState: row.checked === undefined ? undefined : row.checked ? Checked : Unchecked,
-      accessibilityInformation: { label: `${row.label}, ${row.description ?? ""}` },
-      command: row.opens && {
-        title: "Open",
-        command: "vscode.open",
-        arguments: [Uri.file(row.opens.path), { selection: new Range(line, 0, line, 0) }],
-      },
-    } satisfies Partial<TreeItem>);
+  /** What the rows with these ids stand for. Those that have gone are left out. */
+  subjects(ids: string[]): Subject[] {
+    return ids.flatMap((id) => this.#shown.get(id) ?? []);
+  }
+
+  async focusFilter(): Promise<void> {
+    await commands.executeCommand(`${VIEW_ID}.focus`);
+    this.#wantsFilterFocus = !this.#view;
+    this.#post({ type: "focusFilter" });
+  }
+
+  foldAll(): void {
+    this.#post({ type: "foldAll" });
   }
 
   dispose(): void {
     this.#subscriptions.dispose();
   }
 
-  /** One at a time, so that a burst of changes finds the view current and costs little. */
-  #sync(): Promise<void> {
-    this.#syncing = this.#syncing
-      .then(() => this.#catchUp())
-      .catch((error: unknown) => this.#show({ rows: [] }, `The skills could not be listed: ${messageOf(error)}`));
-    return this.#syncing;
-  }
-
-  async #catchUp(): Promise<void> {
-    const { api } = this.#server;
-    if (!api) this.#show({ rows: [] });
-    if (!api || !this.#tree.visible) return;
-    const { generation, roots, additionalRoots } = await api.call("root/list");
-    if (api === this.#shown.api && generation === this.#shown.generation) return;
-    // If a change falls between these calls, its notification brings another round.
-    const [{ skills, problems = [] }, { extensions }] = await window.withProgress(
-      { location: { viewId: VIEW_ID } },
-      () => Promise.all([api.call("catalog/list", { all: true }), api.call("extension/list")]),
-    );
-    const listing = { skills, problems, roots, additionalRoots, extensions, writable: workspace.isTrusted };
-    this.#show({ rows: topRows(listing), api, generation }, headline(listing));
-  }
-
-  #show(shown: Shown, message?: string): void {
-    this.#shown = shown;
-    this.#tree.message = message;
-    this.#changed.fire();
-  }
-
-  async #switch(row: Row, on: boolean): Promise<void> {
-    const before = this.#shown;
-    try {
-      await setSwitch(this.#server.requireApi(), row, on);
-    } catch (error) {
-      report(error);
+  #receive(view: WebviewView, message: FromPage): void {
+    switch (message.type) {
+      case "ready":
+        this.#view = view;
+        this.#shown = new Map();
+        this.#update();
+        if (this.#wantsFilterFocus) void this.focusFilter();
+        break;
+      case "switch":
+        void this.#switch(this.subjects(message.rows), message.on, message.number);
+        break;
+      case "run":
+        void commands.executeCommand(`skillcar.${message.command}`, message.target);
     }
-    await this.#sync();
-    // A switch that was refused or overruled may change nothing, and its box must spring back.
-    if (this.#shown === before) this.#changed.fire();
+  }
+
+  async #switch(subjects: Subject[], on: boolean, number: number): Promise<void> {
+    await this.#switches.add(subjects, on);
+    await Promise.all([...new Set(subjects.map(({ folder }) => folder))].map((folder) => folder.refresh()));
+    this.#post({ type: "settled", number });
+  }
+
+  #update(): void {
+    if (!this.#view?.visible) return;
+    const [before, now] = [this.#shown, subjectsOf(this.#folders.all)];
+    this.#shown = now;
+    const isChanged = (row: Row) => !isDeepStrictEqual(row, before.get(row.id)?.row);
+    const rows = [...now.values()].map(({ row }) => row).filter(isChanged);
+    const order = isDeepStrictEqual([...now.keys()], [...before.keys()]) ? undefined : [...now.keys()];
+    this.#post({ type: "update", rows, order, summary: summaryOf(this.#folders.all) });
+  }
+
+  #post(message: ToPage): void {
+    void this.#view?.webview.postMessage(message);
   }
 }
 
-function headline({ writable, additionalRoots }: Listing): string | undefined {
-  if (!writable) return "Trust this workspace to use its skills and to change switches.";
-  return additionalRoots ? undefined : "All roots are switched off. Each keeps its own choice.";
+/** Every row of every folder by its id, which begins with its parent's. */
+function subjectsOf(folders: readonly Folder[]): Map<string, Subject> {
+  const subjects = new Map<string, Subject>();
+  const add = (item: Item, folder: Folder, parent?: string) => {
+    const id = `${parent ?? folder.id}/${item.row.id}`;
+    subjects.set(id, { ...item, row: { ...item.row, id, parent }, folder });
+    for (const child of item.children ?? []) add(child, folder, id);
+  };
+  for (const folder of folders) {
+    const { name, listing, failure } = folder;
+    const problem = failure && `The skills could not be listed: ${withoutBackticks(failure)}`;
+    const items = listing ? itemsOf(listing) : problem ? [remark("failure", problem, { tone: "error" })] : [];
+    for (const item of folders.length > 1 ? [folderItem(name, listing, items)] : items) add(item, folder);
+  }
+  return subjects;
+}
+
+function summaryOf(folders: readonly Folder[]): string {
+  if (!workspace.isTrusted) return "Trust this workspace to use its skills and to change switches.";
+  if (folders.length > 1) return `${counted(folders.length, "folder")}, each with its own choices`;
+  const [{ listing, failure } = {}] = folders;
+  if (listing) return totals(listing.skills);
+  return failure ? "" : "Reading the skills…";
+}
+
+function page(webview: Webview, extensionUri: Uri): string {
+  const address = (path: string) => webview.asWebviewUri(Uri.joinPath(extensionUri, path)).toString();
+  const policy = `default-src 'none'; style-src ${webview.cspSource}; script-src ${webview.cspSource}`;
+  return `<!doctype html>
+    <html lang="en">
+      <head>
+        <meta charset="utf-8">
+        <meta http-equiv="Content-Security-Policy" content="${policy}">
+        <link rel="stylesheet" href="${address("media/view.css")}">
+      </head>
+      <body>
+        <input id="filter" aria-label="Filter skills" placeholder="Filter by words, @on, @off or @claude">
+        <div id="summary" role="status"></div>
+        <div id="list" role="tree" aria-label="Skills" aria-multiselectable="true" tabindex="0"></div>
+        <script src="${address("dist/page.js")}"></script>
+      </body>
+    </html>`;
 }

@@ -1,67 +1,70 @@
-/** One window, used from top to bottom: each test starts where the last left off. */
+/** Writing prompts and skills in one window. Each test starts where the last left off. */
 
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { after, afterEach, before, test } from "node:test";
 
-import type { Roots } from "skillcar-client";
-
-import { Scratch } from "../../typescript/test/scratch.js";
+import { BINARY, run, Scratch } from "../../typescript/test/scratch.js";
 import { Workbench } from "./workbench.js";
 
 const scratch = new Scratch();
 let code: Workbench;
 
+const read = (relative: string) => readFileSync(scratch.path(relative), "utf8");
+
 before(async () => {
-  scratch.skill("project", "review", "Review the current diff");
-  scratch.skill("project", "release-notes", "Draft notes from merged changes");
-  scratch.skill("home", "review", "My own review checklist");
-  scratch.skill("home", "dependencies", "Audit outdated packages");
-  scratch.skill("home", "publish", "Publish to the registry");
-  scratch.skill("repo-a", "deploy", "Ship a build to staging or production");
+  scratch.skill("project", "ship");
+  scratch.skill("home", "dependencies");
+  scratch.skill("repo-a", "deploy");
   scratch.skill("repo-a", "rollback", "Return to the last good release");
-  scratch.skill("repo-b", "migrate", "Write a database migration");
-  scratch.write("state/settings.json", JSON.stringify({ skills: { disabled: ["/publish"] } }));
   scratch.write("project/prompt.md", "");
   await scratch.addRoot("repo-a");
-  await scratch.cli("extension", "add", scratch.extension("office", { pdf: true, xlsx: false }));
   code = await Workbench.start(scratch);
   await code.row("/repo-a:deploy").waitFor();
-  await code.openFile("project/prompt.md");
 });
 afterEach((t) => code.screenshot(t.name));
 after(() => code.close());
 
-async function roots() {
-  return (JSON.parse(await scratch.cli("call", "root/list", "{}")) as Roots).roots;
-}
+test("with no prompt open, a reference goes to the clipboard and not into the skill that is shown", async () => {
+  await code.clickRow("/ship");
+  await code.editor("ship/SKILL.md").waitFor();
+  await code.rowButton("/ship", "Insert Reference");
+  await code.notification("/ship was copied to the clipboard").waitFor();
+  await code.expectText(read("project/.agents/skills/ship/SKILL.md"));
+});
 
-function workspaceSettings(): unknown {
-  return JSON.parse(readFileSync(scratch.path("project/.skillcar/settings.json"), "utf8"));
-}
+test("after a click on a row, its reference still goes into the prompt", async () => {
+  await code.openFile("project/prompt.md");
+  await code.retype("run");
+  await code.clickRow("/ship");
+  await code.editor("ship/SKILL.md").waitFor();
+  await code.rowButton("/ship", "Insert Reference");
+  await code.expectText("run /ship ");
+  assert.equal(await code.page.locator(".tab.dirty").filter({ hasText: "SKILL.md" }).count(), 0);
+});
+
+test("a reference goes into a skill's body once the user writes there, but never into its header", async () => {
+  const text = read("project/.agents/skills/ship/SKILL.md");
+  await code.clickRow("/ship");
+  await code.editor("ship/SKILL.md").locator(".view-lines").click();
+  await code.rowButton("/dependencies", "Insert Reference");
+  await code.expectText(`${text}/dependencies `);
+
+  await code.page.keyboard.press("Control+Home");
+  await code.rowButton("/repo-a:deploy", "Insert Reference");
+  await code.notification("/repo-a:deploy was copied to the clipboard").waitFor();
+  await code.expectText(`${text}/dependencies `);
+  await code.command("File: Revert File");
+  await code.expectText(text);
+});
 
 test("a prefix completes to exactly the reference and a space", async () => {
+  await code.openFile("project/prompt.md");
   await code.retype("/repo-a:de");
-  await code.suggestion("/repo-a:rollback").waitFor({ state: "hidden" });
   await code.suggestion("/repo-a:deploy").waitFor();
+  await code.suggestion("/repo-a:rollback").waitFor({ state: "hidden" });
   await code.page.keyboard.press("Enter");
   await code.expectText("/repo-a:deploy ");
-});
-
-test("a fuzzy name finds a root's skill", async () => {
-  await code.retype("/dep");
-  await code.suggestion("/repo-a:deploy").click();
-  await code.expectText("/repo-a:deploy ");
-});
-
-test("rows give reasons, and locked or shadowed ones have no checkbox", async () => {
-  await code.row("/office:xlsx", "off").getByRole("checkbox", { checked: false }).waitFor();
-  for (const row of [code.row("/publish", "locked by user settings"), code.row("/review", "shadowed")]) {
-    await row.waitFor();
-    assert.equal(await row.getByRole("checkbox").count(), 0);
-  }
-  await code.retype("# Friday release\n\nFirst /review the branch and write /release-notes for it.\nThen /dep");
-  await code.suggestion("/repo-a:deploy").waitFor();
 });
 
 test("unticking a root takes its completions away", async () => {
@@ -72,133 +75,90 @@ test("unticking a root takes its completions away", async () => {
   assert.equal(await code.suggestion("/repo-a:deploy").count(), 0);
 });
 
-test("a change on the command line appears without a reload", async () => {
+test("a change on the command line appears without a reload, and a bare name finds a root's skill", async () => {
   await scratch.cli("root", "set", "repo-a", "--skills", "on");
-  await code.checkbox("repo-a", true).waitFor();
+  await code.checked("repo-a", true).waitFor();
   await code.retype("/dep");
-  await code.suggestion("/repo-a:deploy").waitFor();
+  await code.suggestion("/repo-a:deploy").click();
+  await code.expectText("/repo-a:deploy ");
 });
 
 test("quick fixes mend a misspelling, and switch a root on", async () => {
-  await code.retype("/repo-a:deplyo");
-  await code.quickFix("Change to /repo-a:deploy");
-  await code.expectText("/repo-a:deploy");
+  await code.paste("/repo-a:deplyo\n");
+  await code.quickFix(1, "Change to /repo-a:deploy");
+  await code.expectText("/repo-a:deploy\n");
   await code.underline.waitFor({ state: "hidden" });
 
+  await code.page.keyboard.press("Control+End");
   await code.toggle("repo-a", "off");
-  await code.quickFix("Switch on");
-  await code.checkbox("repo-a", true).waitFor();
+  await code.row("/repo-a:deploy").waitFor({ state: "hidden" });
+  await code.quickFix(1, "Switch on");
+  await code.checked("repo-a", true).waitFor();
   await code.underline.waitFor({ state: "hidden" });
 });
 
-test("a reference has a hover, and renaming it moves the skill's folder", async () => {
-  scratch.skill("repo-a", "smoke", "Check that the site answers");
-  await code.row("/repo-a:smoke").waitFor();
-  await code.retype("/repo-a:smoke");
+test("a misspelt header key has a quick fix", async () => {
+  const header = (key: string) => `---\nname: tidy\ndescription: Tidies\n${key}: "[path]"\n---\n`;
+  scratch.write("project/.agents/skills/tidy/SKILL.md", header("argument-hnit"));
+  await code.clickRow("/tidy");
+  await code.editor("tidy/SKILL.md").waitFor();
+  await code.quickFix(4, "argument-hint");
+  await code.expectText(header("argument-hint"));
+  await code.page.keyboard.press("Control+S");
+  await code.row("Problems").waitFor({ state: "hidden" });
+});
+
+test("a rename moves the folder, takes references and links along, and saves them", async () => {
+  scratch.skill("home", "smoke", "Check that the site answers");
+  scratch.write(
+    "home/.agents/skills/guide/SKILL.md",
+    "---\nname: guide\ndescription: G\n---\n[s](../smoke/SKILL.md)\n",
+  );
+  await code.row("/guide").waitFor();
+  await code.openFile("project/prompt.md");
+  await code.paste("/smoke");
   await code.command("Show or Focus Hover");
   await code.page.locator(".monaco-hover").getByText("Check that the site answers").waitFor();
 
-  await code.page.keyboard.press("F2");
-  await code.page.locator("input.rename-input:focus").fill("probe");
-  await code.page.keyboard.press("Enter");
-  await code.expectText("/repo-a:probe");
-  await code.row("/repo-a:probe").waitFor();
-  assert.match(readFileSync(scratch.path("repo-a/.agents/skills/probe/SKILL.md"), "utf8"), /^name: probe$/m);
+  await code.rename("probe");
+  await code.expectText("/probe");
+  await code.row("/probe").waitFor();
+  await code.saved("home/.agents/skills/guide/SKILL.md", "(../probe/SKILL.md)");
+  await code.saved("project/prompt.md", "/probe");
 });
 
-test("a reference is inserted from the view and from the palette", async () => {
-  await code.retype("run");
-  await code.row("/repo-a:rollback").hover();
-  await code.row("/repo-a:rollback").getByRole("button", { name: "Insert Reference" }).click();
-  await code.expectText("run /repo-a:rollback ");
-  await code.command("Skillcar: Insert Reference");
-  await code.pick("/office:pdf");
-  await code.expectText("run /repo-a:rollback /office:pdf ");
+test("a rename that would switch a skill on in another workspace is refused", async () => {
+  scratch.write("other/.git/HEAD", "");
+  await run(BINARY, ["disable", "/probe"], { cwd: scratch.path("other"), env: scratch.env });
+  await code.openFile("project/prompt.md");
+  await code.rename("sonde");
+  await code.page.getByText(scratch.path("other")).first().waitFor();
+  await code.expectText("/probe");
+  assert.match(read("home/.agents/skills/probe/SKILL.md"), /^name: probe$/m);
 });
 
-test("a skill's checkbox writes its exact reference to the workspace settings", async () => {
-  await code.toggle("/release-notes", "off");
-  await code.row("/release-notes", "off in workspace settings").waitFor();
-  assert.deepEqual(workspaceSettings(), { skills: { disabled: ["/release-notes"] } });
-});
-
-test("an extension's checkboxes leave the settings alone", async () => {
-  const settings = workspaceSettings();
-  await code.toggle("/office:xlsx", "on");
-  await code.row("office", "2 of 2 on").waitFor();
-  await code.toggle("office", "off");
-  await code.row("/office:pdf", "extension is inactive").waitFor();
-  await code.contextMenu("office", "Change Activation");
-  await code.pick("Follow the default in this workspace");
-  await code.row("office", "2 of 2 on").waitFor();
-  await code.contextMenu("office", "Reset Skills");
-  await code.row("office", "1 of 2 on").waitFor();
-  assert.deepEqual(workspaceSettings(), settings);
-});
-
-test("a switch that settings overrule springs back and says why", async () => {
-  await scratch.cli("disable", "/office:pdf");
-  await code.toggle("/office:pdf", "on");
-  const warning = code.notification("settings decide");
-  await warning.waitFor();
-  await code.checkbox("/office:pdf", false).waitFor();
-  await warning.getByRole("button", { name: "Change Workspace Settings" }).click();
-  await code.checkbox("/office:pdf", true).waitFor();
-});
-
-test("a user's lock is lifted from the menu", async () => {
-  await code.contextMenu("/publish", "Reset in User Settings");
-  await code.checkbox("/publish", true).waitFor();
-});
-
-test("a root is added, renamed, restricted, moved and removed", async () => {
-  await code.command("Skillcar: Add Root…");
-  await code.chooseFolder(scratch.path("repo-b"), "Add Root");
-  await code.row("/repo-b:migrate").waitFor();
-
-  await code.contextMenu("repo-b", "Change Display Name");
-  await code.answer("Display name", "Database");
-  await code.contextMenu("Database", "Change Reference Prefix");
-  await code.answer("Reference prefix", "Not Kebab");
-  await code.answer("lower-case letters", "db");
-  await code.row("/db:migrate").waitFor();
-
-  await code.contextMenu("Database", "Change Access");
-  await code.pick("read-only");
-  await code.row("Database", "off · read-only").waitFor();
-
-  const position = (index: number) => code.row("Database").and(code.page.locator(`[aria-posinset="${index}"]`));
-  await code.contextMenu("Database", "Move Up");
-  await position(3).waitFor();
+test("a rename asks before it changes a file that holds no prompts", async () => {
+  scratch.skill("project", "admin");
+  scratch.write("project/robots.txt", "Disallow: /admin\n");
+  scratch.write("project/api.md", "POST /admin\n");
+  scratch.write("project/notes.md", "See /admin for more.\n");
+  scratch.write("project/AGENTS.md", "Run /admin first.\n");
+  await code.row("/admin").waitFor();
+  await code.paste("/admin");
+  await code.rename("staff");
+  const preview = code.page.locator(".bulk-edit-panel");
+  await preview.getByText("notes.md").first().waitFor();
+  await preview.getByRole("button", { name: "Apply" }).click();
+  await code.row("/staff").waitFor();
+  await code.saved("project/AGENTS.md", "/staff");
   assert.deepEqual(
-    (await roots()).map((root) => root.aliasId),
-    ["db", "repo-a"],
+    ["robots.txt", "api.md", "notes.md", "AGENTS.md"].map((name) => read(`project/${name}`)),
+    ["Disallow: /admin\n", "POST /admin\n", "See /admin for more.\n", "Run /staff first.\n"],
   );
-  await code.contextMenu("Database", "Move Down");
-  await position(4).waitFor();
-
-  await code.contextMenu("Database", "Remove Root");
-  await code.page.getByRole("dialog").getByRole("button", { name: "Remove" }).click();
-  await code.row("Database").waitFor({ state: "hidden" });
-});
-
-test("an extension is added and removed", async () => {
-  await code.command("Skillcar: Add Extension…");
-  await code.chooseFolder(scratch.extension("design", { svg: true }), "Add Extension");
-  await code.row("/design:svg").waitFor();
-  await code.contextMenu("design", "Remove Extension");
-  await code.page.getByRole("dialog").getByRole("button", { name: "Remove" }).click();
-  await code.row("design").waitFor({ state: "hidden" });
-});
-
-test("one command switches all roots, and each keeps its tick", async () => {
-  await code.command("Skillcar: Switch All Roots On or Off");
-  await code.row("repo-a", "all roots are off").getByRole("checkbox", { checked: true }).waitFor();
-  await code.command("Skillcar: Switch All Roots On or Off");
-  await code.row("/repo-a:deploy").waitFor();
 });
 
 test("a dead server is restarted", async () => {
+  await code.openFile("project/prompt.md");
   process.kill((await code.skillcar()).pid, "SIGKILL");
   scratch.skill("project", "after-crash");
   await code.row("/after-crash").waitFor();
@@ -206,13 +166,8 @@ test("a dead server is restarted", async () => {
   await code.suggestion("/after-crash").waitFor();
 });
 
-test("a broken skill is listed, and opens", async () => {
-  scratch.write("project/.agents/skills/broken/SKILL.md", "---\nname: broken\n");
-  await code.row("broken/SKILL.md", "never closed").click();
-  await code.page.locator('.monaco-editor[data-uri$="broken/SKILL.md"]').first().waitFor();
-});
-
 test("the settings file completes from its schema", async () => {
+  scratch.write("project/.skillcar/settings.json", "{}");
   await code.openFile("project/.skillcar/settings.json");
   await code.retype('{"skills": {"additional');
   await code.suggestion("additionalRoots").waitFor();

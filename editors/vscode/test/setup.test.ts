@@ -1,4 +1,4 @@
-/** Windows that begin short of something: a binary, a folder, trust, or roots for their folders. */
+/** Windows that begin short of something: a binary, a folder or trust. */
 
 import assert from "node:assert/strict";
 import { test, type TestContext } from "node:test";
@@ -17,8 +17,9 @@ test("without a binary it says what to do, and starts once the setting is right"
   const scratch = new Scratch();
   const code = await open(t, scratch, { settings: { "skillcar.path": "/no/skillcar" } });
   await code.notification('skillcar.path is "/no/skillcar"').waitFor();
-  await code.view.getByRole("button", { name: "Set Path" }).waitFor();
+  await code.sidebar.getByRole("button", { name: "Set Path" }).waitFor();
   await code.screenshot("no binary");
+  await code.sidebar.getByRole("button", { name: "Try Again" }).click();
   scratch.write("code/Machine/settings.json", JSON.stringify({ "skillcar.path": BINARY }));
   await code.row("/review").waitFor();
 });
@@ -37,7 +38,7 @@ test("without a folder, user skills complete in an untitled file", async (t) => 
   const scratch = new Scratch();
   scratch.skill("home", "translate");
   const code = await open(t, scratch, { opens: { ew: "true" } });
-  await code.view.getByText("Open a folder to manage its skills").waitFor();
+  await code.sidebar.getByText("Open a folder to manage its skills").waitFor();
   await code.command("File: New Untitled Text File");
   await code.retype("/tra");
   await code.suggestion("/translate").waitFor();
@@ -45,29 +46,17 @@ test("without a folder, user skills complete in an untitled file", async (t) => 
 
 test("the project's skills are off until the workspace is trusted", async (t) => {
   const code = await open(t, new Scratch(), { restricted: true });
+  // The banner comes late, and moves the view.
+  await code.page.locator(".part.banner").getByText("Restricted Mode").waitFor();
   await code.row("/review", "workspace is not trusted").waitFor();
-  assert.equal(await code.view.getByRole("checkbox").count(), 0);
+  assert.equal(await code.view.locator("[aria-checked]").count(), 0);
   await code.screenshot("restricted");
-  await code.command("Workspaces: Manage Workspace Trust");
+  await code.rowButton("/review", "Why Is It On or Off?");
+  await code.accept("not trusted", "Manage Trust");
   await code.page
     .locator(".workspace-trust-editor")
     .getByRole("button", { name: /^Trust/ })
     .first()
     .click();
-  await code.checkbox("/review", true).waitFor();
-});
-
-test("the window's other folders are offered as roots, each once", async (t) => {
-  const scratch = new Scratch();
-  scratch.skill("declined", "lint");
-  scratch.skill("accepted", "deploy");
-  const withFolders = (...paths: string[]) =>
-    scratch.write("all.code-workspace", JSON.stringify({ folders: paths.map((path) => ({ path })) }));
-  const code = await open(t, scratch, { opens: { workspace: withFolders("project", "declined") } });
-  await code.notification("skills of declined in").getByRole("button", { name: "No", exact: true }).click();
-
-  withFolders("project", "declined", "accepted");
-  await code.notification("skills of accepted in").getByRole("button", { name: "Add as Roots" }).click();
-  await code.row("/accepted:deploy").waitFor();
-  assert.equal(await code.row("declined").count(), 0);
+  await code.checked("/review", true).waitFor();
 });

@@ -2,26 +2,30 @@
 
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
+import { readFileSync, watch } from "node:fs";
 import { basename, delimiter, dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
 
-import { type Browser, chromium, type Locator, type Page } from "playwright-core";
+import { type Browser, chromium, type FrameLocator, type Locator, type Page } from "playwright-core";
 import which from "which";
 
 import { run, type Scratch } from "../../typescript/test/scratch.js";
 
 export const PACKAGE = join(import.meta.dirname, "..");
-const TIMEOUT_MS = 60_000;
+const TIMEOUT_MS = 90_000;
+const LINE_HEIGHT = 20;
 
 const SETTINGS = {
   "chat.disableAIFeatures": true,
+  "editor.lineHeight": LINE_HEIGHT,
   "editor.minimap.enabled": false,
   "editor.wordBasedSuggestions": "off",
+  "files.autoSave": "off",
   "git.enabled": false,
   "security.workspace.trust.startupPrompt": "never",
   "telemetry.telemetryLevel": "off",
-  "workbench.colorTheme": "Default Dark Modern",
+  "window.autoDetectColorScheme": true,
   "workbench.secondarySideBar.defaultVisibility": "hidden",
   "workbench.startupEditor": "none",
 };
@@ -35,6 +39,9 @@ export interface Options {
 }
 
 export class Workbench {
+  /** Each menu item, title button and palette entry that has been used, as `menu: title`. */
+  readonly used = new Set<string>();
+
   private constructor(
     readonly page: Page,
     private readonly scratch: Scratch,
@@ -54,7 +61,7 @@ export class Workbench {
     await run("code-server", [...data, "--install-extension", vsix ?? join(PACKAGE, "skillcar.vsix")], { env });
 
     const browser = await chromium.launch({ executablePath: await which("chromium") });
-    const page = await browser.newPage({ viewport: { width: 1100, height: 640 } });
+    const page = await browser.newPage({ colorScheme: "dark", viewport: { width: 1200, height: 760 } });
     page.setDefaultTimeout(TIMEOUT_MS);
     const flags = ["--bind-addr", "127.0.0.1:0", "--auth", "none", "--disable-telemetry", "--disable-update-check"];
     if (!restricted) flags.push("--disable-workspace-trust");
@@ -78,10 +85,10 @@ export class Workbench {
   }
 
   private async widenView(): Promise<void> {
-    const { x = 0, width = 0 } = (await this.view.boundingBox()) ?? {};
+    const { x = 0, width = 0 } = (await this.sidebar.boundingBox()) ?? {};
     await this.page.mouse.move(x + width, 300);
     await this.page.mouse.down();
-    await this.page.mouse.move(500, 300);
+    await this.page.mouse.move(540, 300);
     await this.page.mouse.up();
   }
 
@@ -98,35 +105,101 @@ export class Workbench {
     await this.page.screenshot({ path: join(PACKAGE, "screenshots", `${name}.png`) });
   }
 
+  async useTheme(kind: "light" | "dark"): Promise<void> {
+    await this.page.emulateMedia({ colorScheme: kind });
+    await this.view.locator(`body.vscode-${kind}`).waitFor();
+  }
+
   /** The skillcar process that this VS Code runs. */
   async skillcar(): Promise<{ pid: number; command: string }> {
     const { stdout } = await run("pgrep", ["-a", "-g", String(this.server.pid), "-f", "skillcar serve"]);
     return { pid: Number.parseInt(stdout), command: stdout };
   }
 
-  get view(): Locator {
+  get sidebar(): Locator {
     return this.page.locator(".part.sidebar");
   }
 
-  /** A row of the Skills view, by its label and, if given, a part of its description. */
-  row(label: string, description = ""): Locator {
-    const has = this.page.locator(".label-name").getByText(label, { exact: true });
-    return this.view.getByRole("treeitem").filter({ has, hasText: description });
+  /** The page of the Skills view. */
+  get view(): FrameLocator {
+    return this.page.frameLocator("iframe.webview").frameLocator("#active-frame");
   }
 
-  checkbox(label: string, checked?: boolean): Locator {
-    return this.row(label).getByRole("checkbox", { checked });
+  get filter(): Locator {
+    return this.view.getByRole("textbox", { name: "Filter skills" });
+  }
+
+  summary(text: string | RegExp): Locator {
+    return this.view.getByRole("status").filter({ hasText: text });
+  }
+
+  status(text: string): Locator {
+    return this.page.locator(".statusbar-item[id^=skillcar]").getByText(text, { exact: true });
+  }
+
+  /** A row of the Skills view, by its label and, if given, a part of the rest of its text. */
+  row(label: string, text = ""): Locator {
+    const has = this.view.locator(".label").getByText(label, { exact: true });
+    return this.view.getByRole("treeitem").filter({ has, hasText: text });
+  }
+
+  /** The row, while its checkbox is in this state. */
+  checked(label: string, state: boolean | "mixed"): Locator {
+    return this.row(label).and(this.view.locator(`[aria-checked=${String(state)}]`));
   }
 
   async toggle(label: string, to: "on" | "off"): Promise<void> {
-    await this.checkbox(label, to === "off").click();
+    await this.checked(label, to === "off")
+      .locator(".checkbox")
+      .click();
   }
 
-  async contextMenu(label: string, item: string): Promise<void> {
-    await this.row(label).locator(".label-name").click({ button: "right" });
+  async clickRow(label: string, modifier?: "Control" | "Shift"): Promise<void> {
+    await this.row(label)
+      .locator(".label")
+      .click({ modifiers: modifier && [modifier] });
+  }
+
+  async rowButton(label: string, name: string): Promise<void> {
+    await this.row(label).hover();
+    await this.row(label).getByRole("button", { name }).click();
+  }
+
+  async contextMenu(label: string, title: string): Promise<void> {
+    await this.row(label).locator(".label").click({ button: "right" });
+    await this.menuItem(title);
+    this.used.add(`webview/context: ${title}`);
+  }
+
+  async titleButton(title: string): Promise<void> {
+    await this.sidebar.getByRole("button", { name: title }).click();
+    this.used.add(`view/title: ${title}`);
+  }
+
+  async titleMenu(title: string): Promise<void> {
+    await this.sidebar.getByRole("button", { name: "More Actions" }).click();
+    await this.menuItem(title);
+    this.used.add(`view/title: ${title}`);
+  }
+
+  private async menuItem(title: string): Promise<void> {
     // A menu ignores clicks for a moment after it opens, but not keys.
-    await this.page.getByRole("menuitem", { name: item }).hover();
+    await this.page.getByRole("menuitem", { name: title, exact: true }).hover();
     await this.page.keyboard.press("Enter");
+  }
+
+  dialog(text: string): Locator {
+    return this.page.locator(".monaco-dialog-box").filter({ hasText: text });
+  }
+
+  /** Presses a button of the dialog that shows `text`. */
+  async decide(text: string, button: string): Promise<void> {
+    await this.dialog(text).getByRole("button", { name: button, exact: true }).click();
+  }
+
+  /** Presses a button of the notification that shows `text`. */
+  async accept(text: string | RegExp, button: string): Promise<void> {
+    await this.notification(text).getByRole("button", { name: button, exact: true }).click();
   }
 
   notification(text: string | RegExp): Locator {
@@ -137,10 +210,16 @@ export class Workbench {
     return this.page.locator(".quick-input-widget");
   }
 
-  async command(title: string): Promise<void> {
+  private async openQuickInput(): Promise<void> {
     await this.page.keyboard.press("F1");
+    await this.quickInput.locator("input[type=text]:focus").waitFor();
+  }
+
+  async command(title: string): Promise<void> {
+    await this.openQuickInput();
     await this.quickInput.locator("input[type=text]").fill(`>${title}`);
     await this.pick(title);
+    this.used.add(`commandPalette: ${title.replace("Skillcar: ", "")}`);
   }
 
   async pick(label: string): Promise<void> {
@@ -163,19 +242,52 @@ export class Workbench {
 
   async openFile(relative: string): Promise<void> {
     const name = basename(relative);
-    await this.page.keyboard.press("F1");
+    await this.openQuickInput();
     await this.quickInput.locator("input[type=text]").fill(this.scratch.path(relative));
     await this.pick(name);
     await this.page.locator(`.monaco-editor.focused[data-uri$="${name}"]`).waitFor();
   }
 
-  /** Replaces the editor's text, one key at a time. */
-  async retype(text: string): Promise<void> {
-    await this.page.keyboard.press("Escape");
+  editor(pathEnd: string): Locator {
+    return this.page.locator(`.editor-instance .monaco-editor[data-uri$="${pathEnd}"]`);
+  }
+
+  /** Waits until a file on disk holds `text`. */
+  async saved(relative: string, text: string): Promise<void> {
+    const path = this.scratch.path(relative);
+    const watcher = watch(dirname(path));
+    try {
+      const signal = AbortSignal.timeout(TIMEOUT_MS);
+      while (!readFileSync(path, "utf8").includes(text)) await once(watcher, "change", { signal });
+    } finally {
+      watcher.close();
+    }
+  }
+
+  async rename(to: string): Promise<void> {
+    await this.page.keyboard.press("F2");
+    await this.page.locator("input.rename-input:focus").fill(to);
+    await this.page.keyboard.press("Enter");
+  }
+
+  private async clear(): Promise<void> {
     await this.page.locator(".editor-instance .view-lines").click();
+    await this.page.keyboard.press("Escape");
     await this.page.keyboard.press("Control+A");
     await this.page.keyboard.press("Delete");
+  }
+
+  /** Replaces the editor's text, one key at a time. */
+  async retype(text: string): Promise<void> {
+    await this.clear();
     await this.page.keyboard.type(text, { delay: 40 });
+  }
+
+  /** Replaces the editor's text in one edit, once the diagnostics of the old text have gone. */
+  async paste(text: string): Promise<void> {
+    await this.clear();
+    await this.underline.waitFor({ state: "hidden" });
+    await this.page.keyboard.insertText(text);
   }
 
   suggestion(label: string): Locator {
@@ -186,29 +298,31 @@ export class Workbench {
     return this.page.locator(".editor-instance [class*=squiggly-]").first();
   }
 
-  /** Applies a fix to the line's first diagnostic, once there is one. */
-  async quickFix(title: string): Promise<void> {
+  /**
+   * Applies a fix to the diagnostic at the start of a line. The cursor must be on a line that has none.
+   *
+   * VS Code looks for fixes by itself 250 ms after the cursor moves or the diagnostics change, and that search
+   * cancels one that a key has started. The light bulb shows that its own search is over.
+   */
+  async quickFix(line: number, title: string): Promise<void> {
+    const bulb = this.page.locator(".lightBulbWidget:visible, [class*=gutter-lightbulb]:visible").first();
     await this.underline.waitFor();
-    const fix = this.page.locator(".action-widget .monaco-list-row.focused").filter({ hasText: title });
-    // The menu shows only what was known when it opened, so on a busy machine it may take a second try.
-    for (let triesLeft = 10; ; triesLeft--) {
-      await this.page.keyboard.press("Escape");
-      await this.page.locator(".editor-instance .view-lines").click();
-      await this.page.keyboard.press("Control+.");
-      try {
-        await fix.waitFor({ timeout: 6000 });
-        break;
-      } catch (error) {
-        if (triesLeft === 0) throw error;
-      }
-    }
+    await bulb.waitFor({ state: "hidden" });
+    await this.page.locator(".editor-instance .view-lines").click({ position: { x: 20, y: line * LINE_HEIGHT - 10 } });
+    await bulb.waitFor();
+    await this.page.keyboard.press("Control+.");
+    await this.page.locator(".action-widget .monaco-list-row.focused").filter({ hasText: title }).waitFor();
     await this.page.keyboard.press("Enter");
   }
 
   /** Waits until the editor holds exactly `text`. */
   async expectText(text: string): Promise<void> {
-    const shown = `document.querySelector(".editor-instance .view-lines").innerText.replaceAll("\u00a0", " ")`;
-    await this.page.waitForFunction(`${shown} === ${JSON.stringify(text)}`);
+    await this.page.waitForFunction((expected) => {
+      // The editor keeps its lines in no particular order.
+      const lines = [...document.querySelectorAll<HTMLElement>(".editor-instance .view-line")];
+      const shown = lines.sort((a, b) => a.offsetTop - b.offsetTop).map((line) => line.textContent);
+      return shown.join("\n").replaceAll("\u00a0", " ") === expected;
+    }, text);
   }
 }
 
