@@ -59,11 +59,12 @@ impl Entry {
         self.len() == 0
     }
 
+    /// How many members, items or bytes of text it adds.
     fn len(&self) -> usize {
         match &self.addition {
             Addition::Members(members) => members.len(),
             Addition::Items(items) => items.len(),
-            Addition::Text(text) => usize::from(!text.is_empty()),
+            Addition::Text(text) => text.len(),
         }
     }
 
@@ -125,8 +126,8 @@ impl OwnEntry {
                 before - list.len()
             }
             (Addition::Text(text), Some(Value::String(string))) => {
-                let start = string.rfind(text);
-                start.map(|start| string.replace_range(start..start + text.len(), "")).iter().count()
+                let range = string.rfind(text).map_or(0..0, |start| start..start + text.len());
+                string.drain(range).as_str().len()
             }
             _ => 0,
         };

@@ -134,3 +134,27 @@ impl ConfigFormat for RecordFile {
         Self(read().map_err(|cause| format!("{} cannot be used: {cause}", path.display())))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::connect::entries::Entry;
+
+    #[test]
+    fn an_interrupted_write_is_told_from_a_finished_one_even_if_one_text_holds_the_other() {
+        let version = |text: &str| {
+            let mut document = json!({"note": "Mine."});
+            let entries = entries::add(&mut document, &[Entry::text(&["note"], text.into())]).unwrap();
+            (document, Written { entries, ..Written::default() })
+        };
+        for [before, after] in [[" a b", " a"], [" a", " a b"]] {
+            let ((unwritten, previous), (rewritten, written)) = (version(before), version(after));
+            let file =
+                EditedFile { agent: None, format: Format::Toml, written, previous: Some(previous.clone()) };
+            assert_eq!(file.written_in(&unwritten), &previous);
+            assert_eq!(file.written_in(&rewritten), &file.written);
+        }
+    }
+}
