@@ -21,6 +21,7 @@ use crate::store::{ManifestRules, MarketplaceEntry};
 pub struct Workspace<'a> {
     pub environment: &'a Environment,
     pub reader: &'a ConfigReader<'a>,
+    pub connected: &'a [AgentId],
     /// Gives a parsed file as the user wrote it, if `skillcar connect` has entries in it.
     pub without_own_entries: &'a dyn Fn(&Path, &Value) -> Option<Value>,
     pub watchdog: &'a Watchdog,
@@ -90,6 +91,7 @@ impl<'a> Context<'a> {
         let setup = Setup {
             id,
             present: config_dir.is_dir(),
+            connected: workspace.connected.contains(&id),
             trusted: true,
             folders: Vec::new(),
             plugins: Vec::new(),

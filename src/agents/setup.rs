@@ -20,6 +20,8 @@ pub struct Setup {
     pub config_dir: PathBuf,
     /// Whether the agent has run for this user, which its config folder shows.
     pub present: bool,
+    /// Whether `skillcar connect` keeps what it has equal to its share.
+    pub connected: bool,
     /// Whether the user has told the agent to trust this folder, if the agent asks.
     pub trusted: bool,
     /// Where two folders have a skill of one name, the earlier wins.

@@ -1,7 +1,7 @@
 //! Joins the catalog's skills to the agents' views of them.
 
 use super::{Catalog, ExtensionInput, Owner, SkillView};
-use crate::agents::{Exclusion, Offer, ShareInputs};
+use crate::agents::{Exclusion, Offer, Setup, ShareInputs};
 use crate::model::agent::AgentId;
 use crate::model::skill::{Caller, Reason, Status};
 
@@ -18,8 +18,11 @@ impl<'a> SkillView<'a> {
 
     /// The present agents that have this skill.
     pub fn agents(self) -> Vec<AgentId> {
-        let present = self.catalog.inputs.agents.present().map(|setup| setup.id);
-        present.filter(|&agent| self.offer_in(agent).is_some_and(Offer::is_on)).collect()
+        let has_it = |setup: &&Setup| match setup.connected {
+            true => self.status_in_share(setup.id).is_listed(),
+            false => self.offer_in(setup.id).is_some_and(Offer::is_on),
+        };
+        self.catalog.inputs.agents.present().filter(has_it).map(|setup| setup.id).collect()
     }
 
     /// What the session's agent calls the skill, if the agent finds it.

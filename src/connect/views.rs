@@ -88,19 +88,21 @@ pub fn restricted(catalog: &Catalog, agent: AgentId) -> impl Iterator<Item = Ski
     })
 }
 
-/// The skills of the share for whose names the agent has no file of its own.
 pub fn missing(catalog: &Catalog, agent: AgentId) -> impl Iterator<Item = SkillView<'_>> {
-    let view = catalog.agents.view(agent);
-    catalog.skills().filter(move |skill| {
-        let has_name = |offer: &Offer| {
-            catalog.skill_of(offer).is_some_and(|other| std::ptr::eq(other.namespace, skill.namespace))
-        };
-        if view.with_key(&skill.file.key).iter().any(|offer| is_offered(offer) && has_name(offer)) {
-            return false;
-        }
-        let status = skill.status_in_share(agent);
-        status.is_listed() && (status.model_invocable || status.user_invocable)
-    })
+    catalog.skills().filter(move |&skill| is_missing(skill, agent))
+}
+
+/// Whether the skill is in the share, and the agent has no file of its own for the skill's name.
+pub fn is_missing(skill: SkillView<'_>, agent: AgentId) -> bool {
+    let has_name = |offer: &Offer| {
+        skill.catalog.skill_of(offer).is_some_and(|other| std::ptr::eq(other.namespace, skill.namespace))
+    };
+    let namesakes = skill.catalog.agents.view(agent).with_key(&skill.file.key);
+    if namesakes.iter().any(|offer| is_offered(offer) && has_name(offer)) {
+        return false;
+    }
+    let status = skill.status_in_share(agent);
+    status.is_listed() && (status.model_invocable || status.user_invocable)
 }
 
 /// A plan holds for the time when the user has trusted the folder, since only then is it read.

@@ -12,7 +12,7 @@ mod source;
 mod walk;
 
 pub use self::cached_scan::{CachedScan, WatchTargets};
-pub use self::generated::{GENERATED_OPENING, GENERATED_PREFIX};
+pub use self::generated::{GENERATED_OPENING, GENERATED_PREFIX, is_generated_name};
 pub use self::scan::Scan;
 pub use self::scans::{Rescan, Scans, SharedScan};
 pub use self::skill_file::{

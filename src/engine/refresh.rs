@@ -93,10 +93,15 @@ impl Engine {
         let checkout = before.and_then(|before| {
             checkout::keep_settings(&reader, &options.origin, &before.catalog.inputs.settings, &mut settings)
         });
+        let connected = state
+            .state()
+            .map(|it| it.connected_agents(&options.origin.display().to_string()))
+            .unwrap_or_default();
         let own_entries = OwnEntries::read(&self.dirs, &options.origin, &reader);
         let agents = Setups::read(Workspace {
             environment: &self.environment,
             reader: &reader,
+            connected: &Vec::from_iter(connected.into_keys()),
             without_own_entries: &|path, document| own_entries.without(path, document),
             watchdog: &self.watchdog,
             cwd: if options.cwd.starts_with(&options.origin) { &options.cwd } else { &options.origin },

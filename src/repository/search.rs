@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use crate::discovery::is_skill_file_name;
+use crate::discovery::{is_generated_name, is_skill_file_name};
 
 /// How many folders one search lists. Ignored folders get what the others leave.
 pub(super) const MAX_FOLDERS: usize = 50_000;
@@ -154,7 +154,9 @@ impl Search<'_> {
             (folder.outer_skill, folder.is_among_skills) = (Some(folder.path.as_path().into()), false);
         }
         let subfolders = (entries.iter())
-            .filter(|(name, kind)| kind.is_dir() && !is_one_of(name, &NEVER_ENTERED))
+            .filter(|(name, kind)| {
+                kind.is_dir() && !is_one_of(name, &NEVER_ENTERED) && !is_generated_name(name)
+            })
             .map(|(name, _)| folder.child(name))
             .filter(|child| !(self.skips)(&child.path));
         (sightings, subfolders.collect())

@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 use serde_json::json;
 
 use super::support::*;
-use crate::support::NONE;
+use crate::support::{NONE, pluck};
 
 const DEPLOY: &str = "api/.agents/skills/deploy";
 
@@ -45,10 +45,12 @@ fn generated_files_never_come_back_as_skills() {
     world.ok("disable kit:brainstorm");
     let only_typed = json!({"skills": [{"skill": "pdf", "state": "userOnly"}]}).to_string();
     world.ok(&format!("call switch/set {only_typed}"));
-    let before = world.json("list --all");
+    let paths = || pluck(&world.json("list --all")["skills"], "path");
+    let before = paths();
     world.ok("connect");
     assert!(world.path("app/.qwen/commands/pdf.md").exists());
-    assert_eq!(world.json("list --all"), before);
+    assert_eq!(paths(), before);
+    assert!(!world.exits(1, "why api-deploy").out.contains("_skillcar"));
     assert_eq!(files(&world.json("sync")), NONE);
 }
 

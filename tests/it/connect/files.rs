@@ -163,7 +163,7 @@ fn an_edit_is_redone_if_the_agent_saves_the_file_meanwhile() {
 }
 
 #[test]
-fn a_moved_or_copied_workspace_still_knows_which_entries_are_skillcars() {
+fn a_moved_workspace_still_knows_which_entries_are_skillcars() {
     let world = furnished();
     world.ok("connect gemini pi");
     world.ok("disable pdf");

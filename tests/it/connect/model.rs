@@ -139,6 +139,7 @@ impl Model {
 
 #[test]
 fn nothing_of_the_users_is_lost_and_all_of_skillcars_is_taken_back() {
+    let mut crashes = 0;
     for seed in 0..count_from("SKILLCAR_TEST_CONNECT_SEEDS", 6) {
         println!("seed {seed}");
         let mut model = Model::new(seed);
@@ -155,5 +156,7 @@ fn nothing_of_the_users_is_lost_and_all_of_skillcars_is_taken_back() {
             expected.insert(model.world.path(file), Some(users));
         }
         assert_eq!(tree(&model.world, &watched), expected);
+        crashes += CRASH_POINTS.iter().map(|point| model.world.arrivals(point)).sum::<u64>();
     }
+    assert!(crashes > 0, "no command came to a crash point");
 }

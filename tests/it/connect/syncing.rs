@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::support::*;
 use crate::support::observe::{skill_file, watching};
 use crate::support::process::await_condition;
-use crate::support::{NONE, Run, World, column};
+use crate::support::{NONE, Run, World, column, pluck};
 
 #[test]
 fn connect_takes_the_agents_that_are_present_and_a_dry_run_writes_nothing() {
@@ -159,4 +159,18 @@ fn a_subfolders_own_skill_stays_off_whichever_folder_syncs_next() {
     world.ok("-C web disable styles");
     world.ok("disable pdf");
     assert_eq!(document(&world, CLAUDE)["skillOverrides"], json!({"styles": "off", "pdf": "off"}));
+}
+
+#[test]
+fn why_and_list_tell_what_a_connected_agent_has() {
+    let world = furnished();
+    world.ok("connect gemini");
+    world.ok("disable pdf");
+    let list = world.json("list --all");
+    let agents = json!([["gemini"], ["claude", "codex", "gemini", "qwen"], ["claude", "codex", "qwen"]]);
+    assert_eq!(column(&list["skills"], "reference"), ["/api:deploy", "/lint", "/pdf"]);
+    assert_eq!(pluck(&list["skills"], "agents"), agents);
+    assert_eq!(column(&world.json("list --agent gemini")["skills"], "agentName"), ["api-deploy", "lint"]);
+    world.ok("why api:deploy").says("skillcar gives it the skill");
+    Run::from(world.run(&["why", "pdf"])).says("skillcar keeps the skill from it");
 }
