@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
-use notify::event::{EventKind, ModifyKind};
 use parking_lot::{Condvar, Mutex};
 
 use super::plan::WatchPlan;
@@ -28,6 +27,14 @@ pub struct PendingEvents {
 impl PendingEvents {
     pub fn is_empty(&self) -> bool {
         self.touched.is_empty() && !self.overflowed && self.plan.is_none()
+    }
+
+    /// Records a change at `path`. After a write, the path is still the same file or folder.
+    pub fn note(&mut self, path: PathBuf, is_write: bool) {
+        if !is_write {
+            self.replaced.insert(path.clone());
+        }
+        self.touched.insert(path);
     }
 
     pub fn absorb(&mut self, later: Self) {
@@ -62,28 +69,14 @@ impl Inbox {
         std::mem::take(&mut pending)
     }
 
-    pub fn receive(&self, event: notify::Result<notify::Event>) {
-        if event.as_ref().is_ok_and(is_echo_in_folder) {
-            return;
-        }
-        self.add(|pending| match event {
-            Ok(event) if !event.need_rescan() && pending.touched.len() < MAX_PATHS => {
-                if !is_write(event.kind) {
-                    pending.replaced.extend(event.paths.iter().cloned());
-                }
-                pending.touched.extend(event.paths);
+    /// Takes in events from the system.
+    pub fn receive(&self, events: PendingEvents) {
+        self.add(|pending| {
+            if pending.touched.len() < MAX_PATHS {
+                pending.absorb(events);
+            } else {
+                pending.overflowed = true;
             }
-            _ => pending.overflowed = true,
         });
     }
-}
-
-/// Whether the path is still the same file or folder. Windows does not say what kind of write it was.
-fn is_write(kind: EventKind) -> bool {
-    matches!(kind, EventKind::Modify(ModifyKind::Data(_) | ModifyKind::Metadata(_) | ModifyKind::Any))
-}
-
-/// Windows reports a folder as written whenever one of its entries changes, which has its own event.
-fn is_echo_in_folder(event: &notify::Event) -> bool {
-    event.kind == EventKind::Modify(ModifyKind::Any) && event.paths.iter().all(|path| path.is_dir())
 }

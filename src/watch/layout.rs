@@ -1,9 +1,11 @@
 //! Chooses the watches that cover some folders. It is a pure function of the platform's traits, so
 //! the choices for every system are tested on any.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
 
 use super::platform::{Platform, WatchKind};
 
@@ -53,7 +55,7 @@ fn one_for_each_folder(wanted: &Wanted<'_>) -> Layout {
 
 /// A watch pins the folders above it. So each stands on a fixed folder, or directly in one, and sees the rest from there.
 fn below_fixed_folders(platform: &Platform, wanted: &Wanted<'_>) -> Layout {
-    let mut watches = HashMap::new();
+    let mut watches = HashMap::default();
     for folder in wanted.all() {
         let top = folder.ancestors().take_while(|it| !platform.is_fixed(it)).last();
         watches.extend(top.map(|top| (top, Depth::Tree)));

@@ -1,19 +1,23 @@
 //! The process's one set of operating system watches.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound;
 use std::path::Path;
 use std::sync::Arc;
 
-use notify::{Config, ErrorKind, EventKindMask, PathOp, RecommendedWatcher, Watcher as _};
+use foldhash::HashMap;
 
 use super::inbox::{Inbox, PendingEvents};
+#[cfg(target_os = "linux")]
+use super::inotify::Backend;
 use super::layout::Depth;
+#[cfg(not(target_os = "linux"))]
+use super::notifier::Backend;
 use crate::disk::fault;
 
 /// The folders that the operating system watches for this process.
 pub struct OsWatches {
-    backend: RecommendedWatcher,
+    backend: Backend,
     watched: BTreeMap<Arc<Path>, Depth>,
     /// The folders that are wanted, but were gone or unreadable when their turn came.
     missed: BTreeSet<Arc<Path>>,
@@ -37,11 +41,8 @@ impl NewWatches {
 impl OsWatches {
     /// The error says why the system gives no events.
     pub fn new(inbox: Arc<Inbox>) -> Result<Self, String> {
-        // Without the mask, skillcar's own reads would raise events.
-        let config = Config::default().with_event_kinds(EventKindMask::CORE).with_follow_symlinks(false);
-        let backend = RecommendedWatcher::new(move |event| inbox.receive(event), config);
         Ok(Self {
-            backend: backend.map_err(|error| error.to_string())?,
+            backend: Backend::new(inbox)?,
             watched: BTreeMap::new(),
             missed: BTreeSet::new(),
             has_forgotten: false,
@@ -64,8 +65,7 @@ impl OsWatches {
             let gone: Vec<_> = below.take_while(|folder| folder.starts_with(replaced)).cloned().collect();
             for folder in gone {
                 self.watched.remove(&folder);
-                // The system has often dropped it already.
-                let _ = self.backend.unwatch(&folder);
+                self.backend.unwatch(&folder);
                 self.has_forgotten = true;
             }
         }
@@ -85,29 +85,14 @@ impl OsWatches {
             }
             !is_kept
         });
-        let mut operations: Vec<_> = unwanted.map(|(folder, _)| PathOp::unwatch(folder.as_ref())).collect();
+        let unwanted: Vec<_> = unwanted.map(|(folder, _)| folder).collect();
         // Parents go first, so that a folder that is replaced meanwhile is reported by its parent.
         let mut in_order: Vec<_> = wanted.iter().collect();
         in_order.sort_unstable_by_key(|(folder, _)| folder.as_os_str().len());
-        operations.extend(in_order.into_iter().map(|(folder, depth)| match depth {
-            Depth::Tree => PathOp::watch_recursive(folder.as_ref()),
-            Depth::Entries => PathOp::watch_non_recursive(folder.as_ref()),
-        }));
-
-        (self.missed, self.has_forgotten) = (BTreeSet::new(), false);
-        while let Err(failure) = self.backend.update_paths(operations) {
-            match (failure.source.kind, failure.origin) {
-                (ErrorKind::MaxFilesWatch, _) => {
-                    return Err("the system's limit on file watches is reached".into());
-                }
-                (kind, None) => return Err(notify::Error::new(kind).to_string()),
-                (_, Some(operation)) => {
-                    self.missed.extend(wanted.remove_entry(operation.as_path()).map(|(it, _)| it))
-                }
-            }
-            operations = failure.remaining;
-        }
-        self.watched.extend(wanted.clone());
+        let missed = self.backend.update(&unwanted, &in_order)?;
+        self.missed = missed.into_iter().filter(|folder| wanted.remove(folder).is_some()).collect();
+        self.has_forgotten = false;
+        self.watched.extend(wanted.iter().map(|(folder, depth)| (folder.clone(), *depth)));
         Ok(NewWatches { has_trees: wanted.values().any(|depth| *depth == Depth::Tree), watches: wanted })
     }
 }

@@ -15,6 +15,9 @@ use crate::protocol::WatchStatus;
 use crate::settings::WatchMode;
 
 pub const POLL_INTERVAL: Duration = Duration::from_secs(2);
+/// Setting the first watches costs as much as the first scan, so a client's first request goes before it.
+/// Nothing is missed, since each source is scanned again once it is watched.
+const START_DELAY: Duration = Duration::from_millis(20);
 
 /// The way to talk to the watch thread, which runs until the process ends.
 pub struct WatchHandle {
@@ -27,6 +30,7 @@ impl WatchHandle {
         let inbox = Arc::new(Inbox::default());
         let handle = Self { inbox: inbox.clone() };
         thread::spawn(move || {
+            thread::sleep(START_DELAY);
             let mut thread = WatchThread {
                 watches: Watches::new(inbox.clone(), watchdog),
                 debouncer: Debouncer::default(),
