@@ -147,20 +147,20 @@ impl<'a> SkillView<'a> {
             reference: self.reference(),
             name: header.name.clone(),
             description: header.description.clone(),
-            path: self.file.path.to_string_lossy().into_owned(),
+            path: text_of(&self.file.path),
             source: self.source.label.clone(),
             user_invocable: status.user_invocable,
             model_invocable: status.model_invocable,
             enabled: status.disabled_reason.is_none(),
             disabled_reason: status.disabled_reason,
             locked_scope: status.locked_scope,
-            shadowed_by: self.shadowed_by().map(|path| path.display().to_string()),
+            shadowed_by: self.shadowed_by().map(text_of),
             argument_hint: header.argument_hint.clone(),
             paths: (!header.paths.is_empty()).then(|| header.paths.clone()),
             reserved: status.is_reserved.then_some(true),
             path_gated: status.is_path_gated.then_some(true),
             when_to_use: header.when_to_use.clone(),
-            base_dir: self.file.base_dir().to_string_lossy().into_owned(),
+            base_dir: text_of(self.file.base_dir()),
             agents: self.agents(),
             agent_name: self.agent_name().map(str::to_owned),
             tokens: self.tokens(),
@@ -178,4 +178,9 @@ impl<'a> SkillView<'a> {
         };
         bytes(self).cmp(bytes(other))
     }
+}
+
+/// Checking that a path is text is several times faster than the lossy conversion.
+fn text_of(path: &Path) -> String {
+    path.to_str().map_or_else(|| path.to_string_lossy().into_owned(), str::to_owned)
 }

@@ -19,7 +19,11 @@ impl Catalog {
 
     /// The skills that are `wanted`, in the order of their references.
     pub fn sorted_skills(&self, wanted: impl Fn(SkillView<'_>) -> bool) -> Vec<SkillView<'_>> {
-        let mut skills: Vec<_> = self.skills().filter(|skill| wanted(*skill)).collect();
+        // With the namespaces in order, the skills are nearly sorted already.
+        let mut namespaces = Vec::from_iter(&self.namespaces);
+        namespaces.sort_by_key(|&namespace| &namespace.label);
+        let all = namespaces.into_iter().flat_map(|namespace| self.skills_in(namespace));
+        let mut skills: Vec<_> = all.filter(|skill| wanted(*skill)).collect();
         skills.sort_by(SkillView::compare_references);
         skills
     }

@@ -31,7 +31,9 @@ pub fn run(Workspace { engine, console, .. }: &Workspace, method: &str, params: 
     if let Some(write) = answer.accepted_write {
         write(engine);
     }
-    console.json(&answer.result);
+    let result: serde_json::Value =
+        serde_json::from_slice(&answer.result.pieces.concat()).expect("a result is JSON");
+    console.json(&result);
     Ok(ExitCode::SUCCESS)
 }
 

@@ -1,7 +1,8 @@
 //! The entries of a list of skills, such as `pdf`, `/pdf`, `suite:pdf` and `api:*`, and what they match.
 
 use std::cell::LazyCell;
-use std::collections::HashMap;
+
+use foldhash::HashMap;
 
 use super::name;
 use super::skill::split_reference;

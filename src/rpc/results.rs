@@ -1,52 +1,78 @@
 //! A method's result, encoded as JSON and ready to be written.
 
+use std::borrow::Borrow;
+
 use rayon::prelude::*;
 use serde::Serialize;
-use serde_json::value::{RawValue, to_raw_value};
 
 use crate::engine::Engine;
 use crate::model::error::Result;
 use crate::model::problem::Problem;
+use crate::model::skill::Skill;
 use crate::protocol::{ListParams, SkillList};
 
-/// A list with fewer rows than twice this is encoded on one thread.
-const MIN_ROWS_PER_THREAD: usize = 256;
+const ROWS_PER_PIECE: usize = 32;
+/// A list with fewer pieces than twice this is encoded on one thread.
+const MIN_PIECES_PER_THREAD: usize = 4;
 
-/// An encoded result. Serialising it only copies bytes.
-#[derive(Serialize)]
-#[serde(untagged)]
-pub enum EncodedResult {
-    Whole(Box<RawValue>),
-    List(EncodedList),
+/// JSON text in pieces, so that threads can encode a long list together, and nothing copies it afterwards.
+pub struct EncodedResult {
+    pub pieces: Vec<Vec<u8>>,
 }
 
-/// A [`SkillList`] whose rows were encoded one by one, so that no whole list of `Skill`s is ever built.
+impl EncodedResult {
+    pub fn of(value: &impl Serialize) -> Self {
+        Self { pieces: vec![serde_json::to_vec(value).expect("messages have only text for keys")] }
+    }
+
+    /// The fields of `object`, which must have some, and then `name` with `value`.
+    pub fn with_field(object: &impl Serialize, name: &'static str, value: Self) -> Self {
+        let mut pieces = Self::of(object).pieces;
+        assert_eq!(pieces[0].pop(), Some(b'}'));
+        pieces[0].extend(format!(",\"{name}\":").bytes());
+        pieces.extend(value.pieces);
+        pieces.push(b"}".into());
+        Self { pieces }
+    }
+
+    pub fn len(&self) -> usize {
+        self.pieces.iter().map(Vec::len).sum()
+    }
+}
+
+/// A [`SkillList`] without its rows.
 #[serde_with::skip_serializing_none]
 #[derive(Serialize)]
-pub struct EncodedList {
+struct ListSummary {
     generation: u64,
-    skills: Vec<Box<RawValue>>,
     problems: Option<Vec<Problem>>,
     partial: Option<bool>,
     removed: Option<Vec<String>>,
 }
 
-impl EncodedResult {
-    pub(super) fn of(result: &impl Serialize) -> Self {
-        Self::Whole(encode(result))
-    }
-}
-
-/// Answers `catalog/list`.
+/// Answers `catalog/list`. Each row is encoded as it is made, so no whole list of `Skill`s is ever built.
 pub(super) fn list(engine: &Engine, params: ListParams) -> Result<EncodedResult> {
     engine.list_with(params, |SkillList { generation, skills: made, problems, partial, removed }, views| {
-        let mut skills: Vec<_> = made.iter().map(encode).collect();
-        let views = views.into_par_iter().with_min_len(MIN_ROWS_PER_THREAD);
-        skills.par_extend(views.map(|skill| encode(&skill.to_skill())));
-        EncodedResult::List(EncodedList { generation, skills, problems, partial, removed })
+        let mut pieces = vec![b"[".into(), encode_rows(&mut Vec::new(), made.into_iter())];
+        let runs = views.par_chunks(ROWS_PER_PIECE).with_min_len(MIN_PIECES_PER_THREAD);
+        pieces.par_extend(
+            runs.map_init(Vec::new, |scratch, run| encode_rows(scratch, run.iter().map(|it| it.to_skill()))),
+        );
+        if let Some(last_rows) = pieces[1..].iter_mut().rfind(|rows| !rows.is_empty()) {
+            last_rows.pop();
+        }
+        pieces.push(b"]".into());
+        let summary = ListSummary { generation, problems, partial, removed };
+        EncodedResult::with_field(&summary, "skills", EncodedResult { pieces })
     })
 }
 
-fn encode(value: &impl Serialize) -> Box<RawValue> {
-    to_raw_value(value).expect("results have only text for keys")
+/// Each row with a comma after it. They grow in `scratch`, so that the result has no spare capacity.
+fn encode_rows(scratch: &mut Vec<u8>, rows: impl Iterator<Item = impl Borrow<Skill>>) -> Vec<u8> {
+    scratch.clear();
+    for row in rows {
+        serde_json::to_writer(&mut *scratch, row.borrow()).expect("a row has only text for keys");
+        scratch.push(b',');
+    }
+    scratch.clone()
 }

@@ -15,11 +15,11 @@ use std::time::Duration;
 use parking_lot::{Condvar, Mutex};
 use serde::Serialize;
 use serde_json::json;
-use serde_json::value::{RawValue, to_raw_value};
 
 use super::framing;
 use super::response::Response;
 use crate::protocol::{CATALOG_CHANGED, CatalogChanged};
+use crate::rpc::EncodedResult;
 
 /// The queue is full when it holds more than this.
 const MAX_QUEUED_BYTES: usize = 8 << 20;
@@ -38,46 +38,11 @@ pub(super) struct Outbox {
 
 #[derive(Default)]
 struct Queue {
-    /// Each message stands with its length as JSON.
-    messages: VecDeque<(Message, usize)>,
+    messages: VecDeque<EncodedResult>,
     /// The size of `messages` and of the message that is being written.
     bytes: usize,
     /// The changes that came while the queue was full, at most one for each session.
     held_changes: Vec<CatalogChanged>,
-}
-
-/// A message that is encoded already, in one piece or in several. Writing it only copies bytes.
-#[derive(Serialize)]
-#[serde(untagged)]
-enum Message {
-    Whole(Box<RawValue>),
-    Response(Response),
-}
-
-impl Message {
-    fn of(message: &impl Serialize) -> Self {
-        Self::Whole(to_raw_value(message).expect("messages have only text for keys"))
-    }
-
-    fn with_length(self) -> (Self, usize) {
-        let mut counter = ByteCounter(0);
-        serde_json::to_writer(&mut counter, &self).expect("counting cannot fail");
-        (self, counter.0)
-    }
-}
-
-/// A writer that only counts what it is given.
-struct ByteCounter(usize);
-
-impl Write for ByteCounter {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0 += bytes.len();
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
 }
 
 impl Outbox {
@@ -94,15 +59,14 @@ impl Outbox {
     }
 
     pub fn send(&self, message: &impl Serialize) {
-        self.push(Message::of(message));
+        self.push(EncodedResult::of(message));
     }
 
     pub fn respond(&self, response: Response) {
-        self.push(Message::Response(response));
+        self.push(response.encode());
     }
 
-    fn push(&self, message: Message) {
-        let message = message.with_length();
+    fn push(&self, message: EncodedResult) {
         let mut queue = self.queue.lock();
         // A change is always announced before a reply that shows it.
         queue.release_changes();
@@ -137,11 +101,11 @@ impl Outbox {
     fn write_to(&self, output: File) -> io::Result<Infallible> {
         let mut output = BufWriter::with_capacity(WRITE_BUFFER_BYTES, output);
         loop {
-            let (message, length) = self.next_message();
+            let message = self.next_message();
+            let length = message.len();
             output.write_all(framing::header(length).as_bytes())?;
-            serde_json::to_writer(&mut output, &message)?;
+            message.pieces.into_iter().try_for_each(|piece| output.write_all(&piece))?;
             output.flush()?;
-            drop(message);
 
             let mut queue = self.queue.lock();
             queue.bytes -= length;
@@ -152,7 +116,7 @@ impl Outbox {
         }
     }
 
-    fn next_message(&self) -> (Message, usize) {
+    fn next_message(&self) -> EncodedResult {
         let mut queue = self.queue.lock();
         loop {
             match queue.messages.pop_front() {
@@ -168,15 +132,15 @@ impl Queue {
         self.bytes > MAX_QUEUED_BYTES
     }
 
-    fn push(&mut self, (message, length): (Message, usize)) {
-        self.bytes += length;
-        self.messages.push_back((message, length));
+    fn push(&mut self, message: EncodedResult) {
+        self.bytes += message.len();
+        self.messages.push_back(message);
     }
 
     fn release_changes(&mut self) {
         for change in mem::take(&mut self.held_changes) {
             let notification = json!({"jsonrpc": "2.0", "method": CATALOG_CHANGED, "params": change});
-            self.push(Message::of(&notification).with_length());
+            self.push(EncodedResult::of(&notification));
         }
     }
 }

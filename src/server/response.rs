@@ -16,7 +16,8 @@ const CANCELLED_CODE: i32 = -32800;
 pub(super) struct Response {
     jsonrpc: &'static str,
     id: Value,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    /// [`Self::encode`] adds this field.
+    #[serde(skip)]
     result: Option<EncodedResult>,
     #[serde(skip_serializing_if = "Option::is_none")]
     error: Option<ErrorObjectOwned>,
@@ -45,6 +46,13 @@ impl Response {
     pub fn panicked(id: Value, method: &str) -> Self {
         let message = format!("skillcar failed inside {method}; its standard error has the details");
         Self::error(id, INTERNAL_ERROR_CODE, message)
+    }
+
+    pub fn encode(mut self) -> EncodedResult {
+        match self.result.take() {
+            Some(result) => EncodedResult::with_field(&self, "result", result),
+            None => EncodedResult::of(&self),
+        }
     }
 
     fn failure(id: Value, code: i32, message: String, data: Option<Error>) -> Self {

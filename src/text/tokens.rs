@@ -12,7 +12,7 @@ pub fn of_line(name: &[&str], description: &str, when_to_use: Option<&str>) -> u
 fn estimate<'a>(parts: impl IntoIterator<Item = &'a str>) -> usize {
     let (mut ascii, mut other) = (0, 0);
     for part in parts {
-        let count = part.bytes().filter(u8::is_ascii).count();
+        let count = if part.is_ascii() { part.len() } else { part.bytes().filter(u8::is_ascii).count() };
         ascii += count;
         other += part.chars().count() - count;
     }
