@@ -75,10 +75,10 @@ impl Catalog {
             }
             let (prefix_length, needed) =
                 (text.len(), Letters::of(query).without(Letters::of(&name::key(&text))));
-            for file in namespace.sources.iter().flat_map(|source| source.scan.files_with(needed, 0)) {
-                let Some(header) = &file.header else { continue };
+            for (file, name) in namespace.sources.iter().flat_map(|source| source.scan.files_with(needed, 0))
+            {
                 text.truncate(prefix_length);
-                text.push_str(&header.name);
+                text.push_str(name);
                 if let Some(score) = matcher.score(&text) {
                     ranks.push((score, Reverse(text.len()), Reverse(matches.len())));
                     matches.push((namespace, file));

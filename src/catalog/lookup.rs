@@ -164,7 +164,7 @@ impl Catalog {
                 _ if length < 6 => 1,
                 _ => 2,
             };
-            for file in namespace.sources.iter().flat_map(|it| it.scan.files_with(letters, tolerance)) {
+            for (file, _) in namespace.sources.iter().flat_map(|it| it.scan.files_with(letters, tolerance)) {
                 let distance = if file.other_folder_key.as_deref() == Some(&key) {
                     0
                 } else if file.key.chars().count().abs_diff(length) <= tolerance {

@@ -1,9 +1,12 @@
 //! The skill files that one source holds, and how two scans of it differ.
 
+mod names;
+
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
+use self::names::{Names, name_of};
 use super::skill_file::SkillFile;
 use crate::model::problem::Problem;
 use crate::text::fuzzy::Letters;
@@ -13,8 +16,7 @@ use crate::text::fuzzy::Letters;
 pub struct Scan {
     /// The files stand by key, then by precedence. One real file appears once.
     pub skills: Vec<Arc<SkillFile>>,
-    /// The letters of each file's name and folder, so that a fuzzy search can pass over most files.
-    letters: Vec<Letters>,
+    names: Arc<Names>,
     /// The positions of the files that were reached through a link.
     linked: Vec<usize>,
     /// The problems that belong to no skill.
@@ -33,34 +35,32 @@ impl Eq for Scan {}
 
 impl Scan {
     pub(super) fn new(files: Vec<Arc<SkillFile>>, problems: Vec<Problem>) -> Self {
-        let letters = |file: &Arc<SkillFile>| {
-            Letters::of(&file.key) | Letters::of(file.other_folder_key.as_deref().unwrap_or_default())
-        };
         let linked = (0..files.len()).filter(|&position| files[position].is_linked()).collect();
-        Self {
-            letters: files.iter().map(letters).collect(),
-            linked,
-            skills: files,
-            problems,
-            ..Self::default()
-        }
+        Self { names: Arc::new(Names::of(&files)), linked, skills: files, problems, ..Self::default() }
     }
 
-    /// The same scan with newer `files`, which have the same names and paths.
+    /// The same scan with newer `files`, which have the same keys and paths.
     pub(super) fn with_files(&self, files: Vec<Arc<SkillFile>>) -> Self {
-        let (letters, linked, problems) = (self.letters.clone(), self.linked.clone(), self.problems.clone());
-        Self { skills: files, letters, linked, problems, ..Self::default() }
+        let keeps_name = |(a, b): (&Arc<SkillFile>, _)| Arc::ptr_eq(a, b) || name_of(a) == name_of(b);
+        if !files.iter().zip(&self.skills).all(keeps_name) {
+            return Self::new(files, self.problems.clone());
+        }
+        let (names, linked, problems) = (self.names.clone(), self.linked.clone(), self.problems.clone());
+        Self { skills: files, names, linked, problems, ..Self::default() }
     }
 
     /// The files whose keys sort at or after `key`.
     pub fn files_from(&self, key: &str) -> &[Arc<SkillFile>] {
-        &self.skills[self.skills.partition_point(|file| file.key.as_str() < key)..]
+        &self.skills[self.names.count_before(key)..]
     }
 
-    /// The files whose names may hold all of `letters` but for `tolerance` of them.
-    pub fn files_with(&self, letters: Letters, tolerance: usize) -> impl Iterator<Item = &Arc<SkillFile>> {
-        let files = self.skills.iter().zip(&self.letters);
-        files.filter(move |(_, own)| letters.without(**own).count() <= tolerance).map(|(file, _)| file)
+    /// The files whose names may hold all of `letters` but for `tolerance` of them, each with its name.
+    pub fn files_with(
+        &self,
+        letters: Letters,
+        tolerance: usize,
+    ) -> impl Iterator<Item = (&Arc<SkillFile>, &str)> {
+        self.names.with(letters, tolerance).map(|(position, name)| (&self.skills[position], name))
     }
 
     pub fn linked_files(&self) -> impl Iterator<Item = &Arc<SkillFile>> {
