@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::source::{ResolvedPath, SourceReader};
+use super::source::{ResolvedPath, SourceReader, join};
 use crate::model::problem::{Problem, ProblemCode};
 use crate::{disk, header};
 
@@ -12,7 +12,7 @@ const MAX_POLICY_BYTES: u64 = 1 << 20;
 
 /// Whether the skill folder has anything where its policy file would be.
 pub(super) fn may_exist(real_folder: &Path) -> bool {
-    real_folder.join(POLICY_FOLDER).symlink_metadata().is_ok()
+    join(real_folder, POLICY_FOLDER.as_ref()).symlink_metadata().is_ok()
 }
 
 /// Whether the policy in `folder` lets the model use the skill. The error is a policy that cannot be read.

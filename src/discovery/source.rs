@@ -1,6 +1,7 @@
 //! What to scan, and the one place that says how far its links may lead.
 
 use std::fs;
+use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 
 use crate::disk::{self, ConfinedDir, FolderIdentity};
@@ -49,7 +50,7 @@ impl SymlinkPolicy {
 }
 
 /// A set of skill folders that are scanned together. Equal sources share one scan.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Source {
     /// The canonical folder to which `symlinks` refers.
     pub boundary: PathBuf,
@@ -66,6 +67,13 @@ pub struct Source {
     pub enters_dot_folders: bool,
     /// Whether one of `folders` may itself be a skill, as in a manifest.
     pub folders_may_be_skills: bool,
+}
+
+/// A source has a dozen folders, and is looked up several times for each change. The first tells it from the others.
+impl Hash for Source {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.folders.first().hash(hasher);
+    }
 }
 
 impl Source {
@@ -199,6 +207,13 @@ fn escape(path: &Path, boundary: &Path) -> Problem {
     Problem::error(ProblemCode::LinkEscapes, path, message)
 }
 
+/// Does as [`Path::join`] with one allocation, where that takes two. A scan joins several paths for each skill.
+pub(super) fn join(folder: &Path, name: &Path) -> PathBuf {
+    let mut path = PathBuf::with_capacity(folder.as_os_str().len() + 1 + name.as_os_str().len());
+    path.extend([folder, name]);
+    path
+}
+
 /// A path as it was found, and the same path with the links in its folders resolved.
 #[derive(Debug, Clone)]
 pub(super) struct ResolvedPath {
@@ -208,7 +223,7 @@ pub(super) struct ResolvedPath {
 
 impl ResolvedPath {
     pub fn join(&self, name: impl AsRef<Path>) -> Self {
-        Self { path: self.path.join(&name), real: self.real.join(&name) }
+        Self { path: join(&self.path, name.as_ref()), real: join(&self.real, name.as_ref()) }
     }
 
     pub fn passes_a_link(&self) -> bool {

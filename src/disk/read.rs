@@ -62,7 +62,7 @@ impl From<io::Error> for ReadError {
     }
 }
 
-pub(super) fn read_open(file: File, limit: u64) -> Result<(Vec<u8>, Metadata), ReadError> {
+pub(super) fn read_open(mut file: File, limit: u64) -> Result<(Vec<u8>, Metadata), ReadError> {
     let metadata = file.metadata()?;
     if !metadata.is_file() {
         return Err(ReadError::NotAFile);
@@ -70,8 +70,16 @@ pub(super) fn read_open(file: File, limit: u64) -> Result<(Vec<u8>, Metadata), R
     if metadata.len() > limit {
         return Err(ReadError::TooLarge { limit });
     }
-    let mut bytes = Vec::with_capacity(metadata.len() as usize);
-    file.take(metadata.len()).read_to_end(&mut bytes)?;
+    // `read_to_end` would take several system calls for a file of over 8 KiB.
+    let (mut bytes, mut filled) = (vec![0; metadata.len() as usize], 0);
+    while filled < bytes.len() {
+        match file.read(&mut bytes[filled..]) {
+            Ok(0) => bytes.truncate(filled),
+            Ok(count) => filled += count,
+            Err(error) if error.kind() == ErrorKind::Interrupted => {}
+            Err(error) => return Err(error.into()),
+        }
+    }
     Ok((bytes, metadata))
 }
 

@@ -4,7 +4,14 @@ use std::borrow::Cow;
 
 /// Trims `text`, turns each run of whitespace into one space, and makes controls visible.
 pub fn one_line(text: &str) -> Cow<'_, str> {
-    replace_chars(text.trim(), |c, rest| {
+    let text = text.trim();
+    // Nearly all of a description is printable ASCII with single spaces, which needs no decoding.
+    let bytes = text.as_bytes();
+    let may_change = |&at: &usize| {
+        let byte = if bytes[at] == b' ' { bytes[at + 1] } else { bytes[at] };
+        !byte.is_ascii_graphic()
+    };
+    replace_chars_at(text, (0..bytes.len()).filter(may_change), |c, rest| {
         if !c.is_whitespace() {
             made_visible(c)
         } else if rest.starts_with(char::is_whitespace) {
@@ -46,9 +53,19 @@ pub(super) fn is_unprintable(c: char) -> bool {
 
 /// Replaces each character for which `replacement(c, the text after it)` gives something.
 pub(super) fn replace_chars(text: &str, replacement: impl Fn(char, &str) -> Option<String>) -> Cow<'_, str> {
+    replace_chars_at(text, 0..text.len(), replacement)
+}
+
+/// Does as [`replace_chars`], but looks only at the characters that start at these ascending offsets.
+pub(super) fn replace_chars_at(
+    text: &str,
+    offsets: impl Iterator<Item = usize>,
+    replacement: impl Fn(char, &str) -> Option<String>,
+) -> Cow<'_, str> {
     let mut replaced = String::new();
     let mut copied = 0;
-    for (at, c) in text.char_indices() {
+    for at in offsets {
+        let Some(c) = text.get(at..).and_then(|rest| rest.chars().next()) else { continue };
         let end = at + c.len_utf8();
         if let Some(new) = replacement(c, &text[end..]) {
             replaced.extend([&text[copied..at], &new]);
