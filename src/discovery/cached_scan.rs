@@ -1,15 +1,16 @@
 //! A source's scan, and how it is brought up to date at the least cost.
 
-use std::collections::{HashMap, HashSet};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+
+use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 
 use super::commands;
 use super::scan::{Scan, precedence};
 use super::skill_file::SkillFile;
 use super::source::{Source, SourceReader};
-use super::walk::{FingerprintedFile, Walk, WalkResult, WalkedSkill, read_in_parallel};
+use super::walk::{FingerprintedFile, KnownSkills, Walk, WalkResult, WalkedSkill, read_in_parallel};
 use crate::disk::{self, FileFingerprint, Heartbeat, fault};
 use crate::model::problem::{Problem, ProblemCode};
 
@@ -37,7 +38,7 @@ pub struct CachedScan {
 
 impl CachedScan {
     pub fn new(source: &Source) -> Self {
-        Self::default().rescan(source, &Heartbeat::default())
+        Self::default().rescan(source, None, &Heartbeat::default())
     }
 
     pub(super) fn unresponsive(source: &Source) -> Self {
@@ -51,13 +52,14 @@ impl CachedScan {
     }
 
     /// Walks the whole source, and reads only the files whose fingerprints do not vouch for them.
-    pub(super) fn rescan(&self, source: &Source, heartbeat: &Heartbeat) -> Self {
+    /// If only the real paths `touched` have changed, the skills elsewhere are not looked at.
+    pub(super) fn rescan(&self, source: &Source, touched: Option<&[PathBuf]>, heartbeat: &Heartbeat) -> Self {
         let _ = fault::point("scan");
         // A source whose folder has gone is about to be replaced as a whole. Emptying it here would
         // blame each skill for the absence of its root.
         let Some(reader) = source.open() else { return self.clone() };
         let WalkResult { skills, mut problems, groups: mut folders, links: mut paths } =
-            self.walk(&reader, heartbeat);
+            self.walk(&reader, touched, heartbeat);
         problems.extend(unfetched_submodules(source));
         let mut skills =
             read_each_file_once(skills, &reader, heartbeat, &mut problems, &mut folders, &mut paths);
@@ -78,20 +80,22 @@ impl CachedScan {
         }
     }
 
-    fn walk(&self, reader: &SourceReader, heartbeat: &Heartbeat) -> WalkResult {
+    fn walk(&self, reader: &SourceReader, touched: Option<&[PathBuf]>, heartbeat: &Heartbeat) -> WalkResult {
         let fingerprinted = |(file, &fingerprint): (&Arc<SkillFile>, &Option<FileFingerprint>)| {
             FingerprintedFile { file: file.clone(), fingerprint }
         };
         let previous: Vec<FingerprintedFile> =
             self.scan.skills.iter().zip(&self.fingerprints).map(fingerprinted).collect();
         let known = previous.iter().map(|it| (it.file.base_dir().as_os_str(), it)).collect();
+        let touched_folders = touched.and_then(|touched| self.folders_holding(touched, &known));
 
         let folders = reader.source.folders.iter().chain(&reader.source.command_folders);
         let mut all = WalkResult { links: folders.clone().cloned().collect(), ..WalkResult::default() };
         let mut tops = HashSet::new();
         for (rank, folder) in folders.enumerate() {
             let result = if rank < reader.source.folders.len() {
-                Walk { reader, rank, known: &known, heartbeat }.run(folder)
+                Walk { reader, rank, known: &known, touched_folders: touched_folders.as_ref(), heartbeat }
+                    .run(folder)
             } else {
                 commands::walk(reader, rank, folder)
             };
@@ -104,6 +108,21 @@ impl CachedScan {
             }
         }
         all
+    }
+
+    /// The watched folder at or above each of `touched`. The result is `None` if any skill may have
+    /// changed, because a path lies in no such folder or is itself a folder of several skills.
+    fn folders_holding<'a>(&self, touched: &'a [PathBuf], known: &KnownSkills) -> Option<HashSet<&'a OsStr>> {
+        let watched: HashSet<_> = self.targets.folders.iter().map(|folder| folder.as_os_str()).collect();
+        let mut folders = HashSet::new();
+        for path in touched {
+            let folder = path.ancestors().map(Path::as_os_str).find(|it| watched.contains(it))?;
+            if folder == path.as_os_str() && !known.contains_key(folder) {
+                return None;
+            }
+            folders.insert(folder);
+        }
+        Some(folders)
     }
 
     /// Whether a skill that `earlier` could load is gone or broken, as it is in the middle of a save.
@@ -119,12 +138,13 @@ impl CachedScan {
     }
 
     fn share_unchanged(&self, skills: &mut [FingerprintedFile]) {
-        for skill in skills {
-            let position =
-                self.scan.skills.binary_search_by(|it| precedence(it).cmp(&precedence(&skill.file)));
-            if let Some(same) = position.ok().map(|at| &self.scan.skills[at]).filter(|it| **it == skill.file)
+        let mut earlier = self.scan.skills.iter().peekable();
+        for FingerprintedFile { file, .. } in skills {
+            while earlier.next_if(|it| !Arc::ptr_eq(it, file) && precedence(it) < precedence(file)).is_some()
             {
-                skill.file = same.clone();
+            }
+            if let Some(same) = earlier.next_if(|it| *it == file) {
+                *file = same.clone();
             }
         }
     }

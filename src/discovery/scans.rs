@@ -36,7 +36,7 @@ impl SharedScan {
     fn scan_once(&self) {
         let _scanning = self.scanning.lock();
         if !self.is_scanned() {
-            self.store(CachedScan::default().rescan(&self.source, &self.heartbeat));
+            self.store(CachedScan::default().rescan(&self.source, None, &self.heartbeat));
         }
     }
 
@@ -45,7 +45,7 @@ impl SharedScan {
         let before = self.latest();
         let read = || {
             let reread = touched.and_then(|touched| before.reread_skills(&self.source, touched));
-            reread.unwrap_or_else(|| before.rescan(&self.source, &self.heartbeat))
+            reread.unwrap_or_else(|| before.rescan(&self.source, touched, &self.heartbeat))
         };
         // Waiting for a save to finish makes it one change, and never a removal and an addition.
         self.store(disk::retry_while_saving(read, |now| now.lost_a_skill_of(&before)));

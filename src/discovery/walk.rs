@@ -1,12 +1,12 @@
 //! Walks one skill folder, a level at a time.
 
-use std::collections::{HashMap, HashSet};
 use std::ffi::{OsStr, OsString};
 use std::fs::FileType;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::generated::is_generated_name;
@@ -36,6 +36,9 @@ impl From<OpenedSkill> for FingerprintedFile {
     }
 }
 
+/// The skills of the last scan, by the folder in which each was found.
+pub(super) type KnownSkills<'a> = HashMap<&'a OsStr, &'a FingerprintedFile>;
+
 /// A skill that the walk came upon.
 pub(super) enum WalkedSkill {
     Read(FingerprintedFile),
@@ -58,8 +61,10 @@ pub(super) struct Walk<'a> {
     pub reader: &'a SourceReader<'a>,
     /// The folder's position among the source's.
     pub rank: usize,
-    /// The skills of the last scan by their folder. They need no reading while their fingerprints hold.
-    pub known: &'a HashMap<&'a OsStr, &'a FingerprintedFile>,
+    /// These need no reading while their fingerprints hold.
+    pub known: &'a KnownSkills<'a>,
+    /// The only real folders whose skills may have changed, if that is known.
+    pub touched_folders: Option<&'a HashSet<&'a OsStr>>,
     pub heartbeat: &'a Heartbeat,
 }
 
@@ -87,7 +92,7 @@ impl Walk<'_> {
     pub fn run(&self, folder: &Path) -> WalkResult {
         let mut result = WalkResult::default();
         let mut visits = vec![self.visit_top(folder)];
-        let mut entered = HashSet::new();
+        let mut entered = HashSet::default();
         for level in 0.. {
             let mut groups = Vec::new();
             for visit in visits {
@@ -251,10 +256,15 @@ impl Walk<'_> {
     fn unchanged(&self, folder: &ResolvedPath) -> Option<FingerprintedFile> {
         let known = *self.known.get(folder.path.as_os_str())?;
         let file = folder.real.join(SKILL_FILE);
-        let holds = known.file.rank == self.rank
-            && file.as_os_str() == known.file.real.as_os_str()
-            && known.fingerprint? == FileFingerprint::of(&file.symlink_metadata().ok()?)?
-            && !policy_file::may_exist(&folder.real);
+        if known.file.rank != self.rank || file.as_os_str() != known.file.real.as_os_str() {
+            return None;
+        }
+        let is_untouched = self.touched_folders.is_some_and(|it| !it.contains(folder.real.as_os_str()))
+            && known.file.dependencies.is_empty()
+            && !folder.passes_a_link();
+        let holds = is_untouched
+            || (known.fingerprint? == FileFingerprint::of(&file.symlink_metadata().ok()?)?
+                && !policy_file::may_exist(&folder.real));
         holds.then(|| known.clone())
     }
 

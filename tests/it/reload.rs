@@ -99,9 +99,25 @@ fn skill_folders_made_after_the_start_are_found_and_followed() {
         let world = World::new();
         let mut server = watching(&world);
         world.write(file, skill_file("pdf", "d"));
-        let change = server.next_change();
-        assert_eq!((&change["causes"], &change["added"]), (&json!(["files"]), &json!(["pdf"])));
+        // A new `~/.claude` also makes that agent present, in the same generation or in one of its own.
+        let change =
+            std::iter::repeat_with(|| server.next_change()).find(|it| it["added"] != json!([])).unwrap();
+        assert_eq!(change["added"], json!(["pdf"]));
+        assert!(change["causes"].as_array().unwrap().contains(&json!("files")));
         assert_followed(&world, &mut server, file);
+    }
+}
+
+#[test]
+fn a_group_that_is_swapped_for_one_with_the_same_skills_is_read_again() {
+    let world = World::new();
+    world.write("app/.agents/skills/office/pdf/SKILL.md", skill_file("pdf", "old"));
+    world.write("next/pdf/SKILL.md", skill_file("pdf", "new"));
+    let mut server = watching(&world);
+    world.rename("app/.agents/skills/office", "former");
+    world.rename("next", "app/.agents/skills/office");
+    while server.call("catalog/list", json!({}))["skills"][0]["description"] != "new" {
+        server.next_change();
     }
 }
 
