@@ -7,6 +7,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::Serialize;
 use uuid::Uuid;
@@ -50,7 +51,7 @@ impl State {
                 self.carried(key, origin)
             }
         };
-        if let Some(displaced) = state.workspaces.insert(key_of(origin), choices) {
+        if let Some(displaced) = state.workspaces.insert(key_of(origin), choices.into()) {
             state.set_aside(origin, displaced);
         }
         Cow::Owned(state)
@@ -65,9 +66,9 @@ impl State {
         if let Some(mut own) = edited.workspaces.remove(&key) {
             // A folder that shares another's choices goes on doing so until it changes them.
             let shared = edited.seen_from(origin).workspaces.get(&key).cloned();
-            own.prune();
+            Workspace::prune(&mut own);
             if self.workspaces.contains_key(&key) || shared.as_ref() != Some(&own) {
-                own.detached |= shared.is_some();
+                Arc::make_mut(&mut own).detached |= shared.is_some();
                 edited.workspaces.insert(key, own);
             }
         }
@@ -87,7 +88,7 @@ impl State {
         let reusable = found.filter(is_free);
         let Some(own) = self.workspaces.get_mut(&key) else { return };
         // Without a git folder that can be written, the choices are known by their path alone.
-        own.mark = reusable.or_else(|| {
+        Arc::make_mut(own).mark = reusable.or_else(|| {
             let mark = Uuid::new_v4().to_string();
             git::write_mark(origin, &mark).ok().map(|()| mark)
         });
@@ -118,7 +119,7 @@ impl State {
     }
 
     pub fn stored_workspaces(&self) -> Vec<StoredWorkspace> {
-        let describe = |(key, workspace): (&String, &Workspace)| StoredWorkspace {
+        let describe = |(key, workspace): (&String, &Arc<Workspace>)| StoredWorkspace {
             path: key.clone(),
             gone: !Path::new(key).is_dir(),
             roots: workspace.roots.len(),
@@ -147,7 +148,7 @@ impl State {
         if !Path::new(key).is_dir() {
             self.workspaces.remove(key);
         }
-        self.workspaces.insert(key_of(origin), choices);
+        self.workspaces.insert(key_of(origin), choices.into());
         Ok(())
     }
 
@@ -193,7 +194,7 @@ impl State {
     /// The choices under `key` as they hold at `origin`: a root inside the one is the same folder
     /// inside the other.
     fn carried(&self, key: &str, origin: &Path) -> Workspace {
-        let mut workspace = self.workspaces[key].clone();
+        let mut workspace = Workspace::clone(&self.workspaces[key]);
         let former = key.strip_suffix(&aside_suffix(&workspace)).unwrap_or(key);
         workspace.roots.retain_mut(|row| {
             let Some(path) = row["path"].as_str().map(PathBuf::from) else { return true };
@@ -210,7 +211,7 @@ impl State {
     }
 
     /// Keeps choices whose path another repository now has, under a key that no folder has.
-    fn set_aside(&mut self, origin: &Path, workspace: Workspace) {
+    fn set_aside(&mut self, origin: &Path, workspace: Arc<Workspace>) {
         self.workspaces.insert(key_of(origin) + &aside_suffix(&workspace), workspace);
     }
 }

@@ -1,5 +1,7 @@
 //! Finds, adds and removes the installed extensions of the state, and each workspace's choices for them.
 
+use std::sync::Arc;
+
 use serde_json::Map;
 
 use super::{ExtensionChoices, Manifest, State, StoredExtension};
@@ -54,7 +56,9 @@ impl State {
         let id = self.extension_mut(wanted)?.id.clone();
         self.extensions.retain(|extension| extension.id != id);
         let workspaces = self.workspaces.iter_mut();
-        Ok(workspaces.filter_map(|(origin, it)| it.extensions.remove(&id).map(|_| origin.clone())).collect())
+        Ok(workspaces
+            .filter_map(|(origin, it)| Arc::make_mut(it).extensions.remove(&id).map(|_| origin.clone()))
+            .collect())
     }
 
     /// Whether the extension was added for other workspaces, and nothing was chosen about it in this one.

@@ -1,6 +1,7 @@
 //! The shape of the state file. Every level keeps the fields that it does not know.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -20,9 +21,9 @@ pub struct State {
     /// The user's default for a plugin that an agent installed, by extension id.
     #[serde(rename = "pluginDefaults", default, skip_serializing_if = "BTreeMap::is_empty")]
     pub plugin_defaults: BTreeMap<String, Activation>,
-    /// By canonical origin.
+    /// By canonical origin. Copies of the state share each entry until one of them edits it.
     #[serde(default)]
-    pub(super) workspaces: BTreeMap<String, Workspace>,
+    pub(super) workspaces: BTreeMap<String, Arc<Workspace>>,
     #[serde(flatten)]
     unknown: Map<String, Value>,
 }
@@ -76,7 +77,7 @@ impl Default for State {
 
 impl State {
     pub(super) fn workspace_mut(&mut self, origin: &str) -> &mut Workspace {
-        self.workspaces.entry(origin.to_owned()).or_default()
+        Arc::make_mut(self.workspaces.entry(origin.to_owned()).or_default())
     }
 
     pub fn personal(&self, origin: &str) -> Option<&Personal> {
@@ -90,8 +91,8 @@ impl State {
     /// Drops the entries that say nothing, so that an edit without effect leaves an equal state.
     pub fn prune(&mut self) {
         self.workspaces.retain(|_, workspace| {
-            workspace.prune();
-            *workspace != Workspace { mark: workspace.mark.clone(), ..Workspace::default() }
+            Workspace::prune(workspace);
+            **workspace != Workspace { mark: workspace.mark.clone(), ..Workspace::default() }
         });
     }
 
@@ -102,7 +103,10 @@ impl State {
 }
 
 impl Workspace {
-    pub fn prune(&mut self) {
-        self.extensions.retain(|_, choices| *choices != ExtensionChoices::default());
+    pub fn prune(workspace: &mut Arc<Self>) {
+        let is_empty = |choices: &ExtensionChoices| *choices == ExtensionChoices::default();
+        if workspace.extensions.values().any(is_empty) {
+            Arc::make_mut(workspace).extensions.retain(|_, choices| !is_empty(choices));
+        }
     }
 }
