@@ -47,7 +47,10 @@ pub(super) fn find(text: &str) -> Vec<Range<usize>> {
 
 /// Escapes each `<` that begins something like one of our tags, and nothing else.
 pub fn defuse(text: &str) -> Cow<'_, str> {
-    plain::replace_chars(text, |c, rest| (matches!(c, '<' | '＜') && spells_tag(rest)).then(|| "&lt;".into()))
+    let brackets = memchr::memchr2_iter(b'<', "＜".as_bytes()[0], text.as_bytes());
+    plain::replace_chars_at(text, brackets, |c, rest| {
+        (matches!(c, '<' | '＜') && spells_tag(rest)).then(|| "&lt;".into())
+    })
 }
 
 /// A model reads past letter case, spacing and invisible characters, so this does too.
