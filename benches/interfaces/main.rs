@@ -8,6 +8,7 @@ mod codex;
 mod commands;
 mod connect;
 mod editor;
+mod floor;
 mod hosts;
 // The library does not export its framing.
 #[path = "../../src/server/framing.rs"]

@@ -1,5 +1,6 @@
 //! Every sidecar method over JSON-RPC.
 
+use std::fs;
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
@@ -11,11 +12,7 @@ use crate::workspace::{Skill, Workspace, phrase};
 pub const ROUNDS: usize = 9;
 
 pub fn run(workspace: &Workspace, report: &mut Report) {
-    report.median("spawn to the first whole catalog", 5, |_| {
-        let mut server = workspace.serve();
-        assert_eq!(count(&server.call("catalog/list", json!({}))["skills"]), workspace.skills.len());
-        server.arrived - server.spawned
-    });
+    crate::floor::run(workspace, report);
     let server = &mut workspace.serve_settled();
     report.median("the whole catalog again", ROUNDS, |_| server.time("catalog/list", json!({})));
     changes(workspace, server, report);
@@ -42,6 +39,39 @@ pub fn time_edit(server: &mut Peer, skill: &Skill, round: usize) -> Duration {
     server.arrived - started
 }
 
+/// From making or deleting a skill's folder to holding the catalog that shows it.
+pub fn time_adding_and_deleting(prefix: &str, workspace: &Workspace, server: &mut Peer, report: &mut Report) {
+    let folder = |round| workspace.origin().join(format!(".agents/skills/new-{round}"));
+    report.median(&format!("{prefix}add a skill, to the new catalog"), ROUNDS, |round| {
+        let text = format!("---\nname: new-{round}\ndescription: New.\n---\nOne step.\n");
+        time_change(server, "skills", 1, || {
+            fs::create_dir(folder(round))
+                .and_then(|()| fs::write(folder(round).join("SKILL.md"), text))
+                .unwrap()
+        })
+    });
+    report.median(&format!("{prefix}delete a skill, to the new catalog"), ROUNDS, |round| {
+        time_change(server, "removed", 1, || fs::remove_dir_all(folder(round)).unwrap())
+    });
+}
+
+/// From the start of `change` to holding a difference that has this many `rows` in `field`.
+pub fn time_change(server: &mut Peer, field: &str, rows: usize, change: impl FnOnce()) -> Duration {
+    // Changes in quick succession count as a burst, which is held back on purpose.
+    std::thread::sleep(Duration::from_millis(200));
+    server.call("server/status", json!({}));
+    let since = json!({"since": server.call("catalog/complete", json!({"text": ""}))["generation"]});
+    server.forget_notifications();
+    let started = Instant::now();
+    change();
+    loop {
+        server.wait_for("catalog/changed");
+        if count(&server.call("catalog/list", since.clone())[field]) == rows {
+            return server.arrived - started;
+        }
+    }
+}
+
 fn changes(workspace: &Workspace, server: &mut Peer, report: &mut Report) {
     report.median("switch a skill off, to the new catalog", ROUNDS, |round| {
         let switch = |state| json!({"skills": [{"name": workspace.sample(round).reference, "state": state}]});
@@ -55,6 +85,7 @@ fn changes(workspace: &Workspace, server: &mut Peer, report: &mut Report) {
     report.median("save a skill, to its new description", ROUNDS, |round| {
         time_edit(server, workspace.sample(0), round)
     });
+    time_adding_and_deleting("", workspace, server, report);
 }
 
 fn switches(workspace: &Workspace, server: &mut Peer, report: &mut Report) {
@@ -84,7 +115,7 @@ fn switches(workspace: &Workspace, server: &mut Peer, report: &mut Report) {
 /// How often the state file has been written.
 fn revision(workspace: &Workspace) -> u64 {
     let state: Value =
-        serde_json::from_slice(&std::fs::read(workspace.top.join("own/state.json")).unwrap()).unwrap();
+        serde_json::from_slice(&fs::read(workspace.top.join("own/state.json")).unwrap()).unwrap();
     state["revision"].as_u64().unwrap()
 }
 
@@ -180,7 +211,7 @@ fn roots(workspace: &Workspace, server: &mut Peer, report: &mut Report) {
     let spare = |round| workspace.top.join(format!("spare-{round}"));
     report.median("`root/list`", ROUNDS, |_| server.time("root/list", json!({})));
     report.median("`root/add`, empty", ROUNDS, |round| {
-        std::fs::create_dir(spare(round)).unwrap();
+        fs::create_dir(spare(round)).unwrap();
         server.time("root/add", json!({"path": spare(round)}))
     });
     let root = |round| format!("spare-{round}");

@@ -29,6 +29,10 @@ impl Report {
         self.figure(name, format!("{milliseconds:.decimals$} ms"));
     }
 
+    pub fn ratio(&mut self, name: &str, time: Duration, base: Duration) {
+        self.figure(name, format!("{:.1}x", time.div_duration_f64(base)));
+    }
+
     /// Some figures can be had only on Linux.
     pub fn megabytes(&mut self, name: &str, megabytes: Option<f64>) {
         self.figure(name, megabytes.map_or("n/a".into(), |megabytes| format!("{megabytes:.1} MB")));

@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 use serde_json::json;
 
 use crate::editor::long_prompt;
-use crate::methods::{ROUNDS, time_edit};
-use crate::peer::count;
+use crate::methods::{ROUNDS, time_adding_and_deleting, time_change, time_edit};
+use crate::peer::{Peer, count};
 use crate::report::Report;
 use crate::workspace::Workspace;
 
@@ -35,6 +35,9 @@ pub fn run(report: &mut Report) {
     long_message(&workspace, report);
     storm(&workspace, report);
     long_life(&workspace, report);
+    polling(&workspace, report);
+    mass_deletion(report);
+    many_workspaces(report);
 }
 
 fn everyday_use(shape: &str, workspace: &Workspace, report: &mut Report) {
@@ -51,6 +54,44 @@ fn everyday_use(shape: &str, workspace: &Workspace, report: &mut Report) {
         server.time("invocation/load", json!({"skill": skill.reference, "caller": "user"}))
     });
     report.median(&format!("{shape}: save a skill"), ROUNDS, |round| time_edit(server, skill, round));
+    time_adding_and_deleting(&format!("{shape}: "), workspace, server, report);
+}
+
+fn mass_deletion(report: &mut Report) {
+    let workspace = Workspace::new(SKILLS, 0);
+    let server = &mut workspace.serve_settled();
+    for skills in [&workspace.skills[..500], &workspace.skills[500..5500]] {
+        let mut deleted = Instant::now();
+        time_change(server, "removed", skills.len(), || {
+            skills.iter().for_each(|skill| std::fs::remove_dir_all(skill.path.parent().unwrap()).unwrap());
+            deleted = Instant::now();
+        });
+        server.call("server/status", json!({}));
+        let name = format!("delete {} skills: last deletion to settled watches", skills.len());
+        report.time(&name, server.arrived - deleted);
+    }
+}
+
+fn many_workspaces(report: &mut Report) {
+    let workspace = Workspace::new(50, 3);
+    let file = workspace.top.join("own/state.json");
+    let mut state: serde_json::Value = serde_json::from_slice(&std::fs::read(&file).unwrap()).unwrap();
+    let roots = state["workspaces"][workspace.origin().to_str().unwrap()]["roots"].clone();
+    (0..5000).for_each(|index| state["workspaces"][format!("/elsewhere/{index}")] = json!({"roots": roots}));
+    std::fs::write(file, state.to_string()).unwrap();
+    let server = &mut workspace.serve_settled();
+    report.median("5,000 stored workspaces of 3 roots: `root/add`", 5, |round| {
+        let spare = workspace.top.join(format!("spare-{round}"));
+        std::fs::create_dir(&spare).unwrap();
+        server.time("root/add", json!({"path": spare}))
+    });
+}
+
+fn polling(workspace: &Workspace, report: &mut Report) {
+    std::fs::write(workspace.top.join("own/settings.json"), r#"{"skills": {"watch": "poll"}}"#).unwrap();
+    let server = &mut workspace.serve();
+    assert_eq!(server.call("server/status", json!({}))["watch"]["mode"], "poll");
+    time_idling("polling for 5 s: processor time", server, report);
 }
 
 fn many_sessions(workspace: &Workspace, report: &mut Report) {
@@ -142,9 +183,13 @@ fn long_life(workspace: &Workspace, report: &mut Report) {
     report.megabytes("10,000 edits: added memory", after.zip(before).map(|(now, then)| now - then));
 
     server.call("server/status", json!({}));
+    time_idling("idle for 5 s: processor time", server, report);
+}
+
+fn time_idling(name: &str, server: &Peer, report: &mut Report) {
     let before = server.processor_time();
     std::thread::sleep(Duration::from_secs(5));
     if let Some((now, then)) = server.processor_time().zip(before) {
-        report.time("idle for 5 s: processor time", now.saturating_sub(then));
+        report.time(name, now.saturating_sub(then));
     }
 }
