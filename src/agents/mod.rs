@@ -28,7 +28,7 @@ pub use self::agent::Agent;
 pub use self::context::Workspace;
 pub use self::environment::Environment;
 pub use self::registry::AGENTS;
-pub use self::setup::Plugin;
+pub use self::setup::{Plugin, Setup};
 pub use self::setups::{Setups, skill_folders};
 pub use self::view::{Offer, OfferState, View};
 pub use self::views::{Exclusion, ShareInputs, Views};
