@@ -36,7 +36,8 @@ export class Folder {
   readonly call: Call = async <M extends Method>(method: M, params?: Params<M>): Promise<Result<M>> => {
     // Without a session, the server would answer for the window's first folder.
     if (!this.#session) throw new Error(this.failure ?? `the skills of ${this.name} are still being read`);
-    return this.#api.call(method, { ...params, session: this.#session });
+    const inSession = { ...params, session: this.#session } as Params<M>;
+    return this.#api.call(method, inSession);
   };
 
   /** Resolves once the listing shows all that has happened so far. A burst of calls shares one request. */
