@@ -303,7 +303,9 @@ impl OpenedSkill {
             Ok((text, _)) => text,
             Err(error) => return self.refuse(error.problem(&self.file.path)),
         };
-        let mut reading = header::read(&text, command_name.as_deref().unwrap_or(&fallback_name(&file.path)));
+        let folder_name = fallback_name(&file.path);
+        let name = command_name.as_deref().unwrap_or(&folder_name);
+        let mut reading = disk::computing(|| header::read(&text, name));
         if !reading.has_header && !file.may_lack_a_header(source) {
             // Otherwise a link in a cloned repository could serve any private note as a skill.
             let message =

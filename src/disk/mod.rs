@@ -24,5 +24,5 @@ pub use self::read::{
     Encoding, FileFingerprint, ReadError, decode, read_if_present, read_unconfined, retry_while_saving,
 };
 pub use self::submodules::unfetched_submodules;
-pub use self::watchdog::{Heartbeat, Job, Watchdog, unresponsive};
+pub use self::watchdog::{Heartbeat, Job, Watchdog, computing, unresponsive};
 pub use self::write::{Written, draft_of, replace};

@@ -32,6 +32,17 @@ impl Heartbeat {
     }
 }
 
+/// How many calls of [`computing`] are under way.
+static COMPUTING: AtomicU64 = AtomicU64::new(0);
+
+/// Runs `work`, which touches no file. No folder is blamed for the time that it takes on a busy machine.
+pub fn computing<T>(work: impl FnOnce() -> T) -> T {
+    COMPUTING.fetch_add(1, Ordering::Relaxed);
+    let result = catch_unwind(AssertUnwindSafe(work));
+    COMPUTING.fetch_sub(1, Ordering::Relaxed);
+    result.unwrap_or_else(|panic| resume_unwind(panic))
+}
+
 /// Work that reads one folder.
 pub struct Job<T> {
     folder: PathBuf,
@@ -120,7 +131,8 @@ impl Watchdog {
         let Stage::Running { beats_seen, idle_ticks } = &mut job.stage else { return false };
         let beats = job.heartbeat.0.load(Ordering::Relaxed);
         let is_idle = mem::replace(beats_seen, beats) == beats;
-        *idle_ticks = if is_idle { *idle_ticks + 1 } else { 0 };
+        let is_blocked = COMPUTING.load(Ordering::Relaxed) == 0;
+        *idle_ticks = if is_idle { *idle_ticks + u32::from(is_blocked) } else { 0 };
         if *idle_ticks == MAX_IDLE_TICKS {
             job.stage = Stage::Abandoned;
             self.stuck.lock().push(job.folder.clone());
