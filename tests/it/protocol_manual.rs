@@ -63,8 +63,8 @@ impl Bindings {
     }
 }
 
-#[cfg(unix)]
 #[test]
+#[cfg_attr(windows, ignore = "The manual shows Unix paths.")]
 fn every_example_runs_as_shown() {
     let world = World::new();
     world.skill("app", "review");

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{NONE, Server, World, column};
+use crate::support::{Server, World, column};
 
 fn serve_with_roots(world: &World, names: &[&str]) -> Server {
     let mut server = world.serve_unwatched();
@@ -82,7 +82,7 @@ fn a_root_swapped_for_a_link_is_never_followed() {
 
     assert_eq!(server.outcome("b:deploy"), "root_unavailable");
     assert_eq!(server.verdict(&receipt), "root_unavailable");
-    assert_eq!(server.references(), NONE);
+    assert_eq!(server.references(), crate::support::NONE);
     assert_eq!(column(&roots(&mut server), "state"), ["redirected"]);
     assert_eq!(server.refusal("root/add", json!({"path": world.path("b")})), "root_redirected");
 

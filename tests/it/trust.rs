@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{NONE, Server, World, column, pluck, state_batch};
+use crate::support::{NONE, Server, World, pluck, state_batch};
 
 fn serve_untrusted(world: &World) -> Server {
     world.serve_in("app", json!({"trusted": false}))
@@ -113,7 +113,7 @@ fn a_link_that_leaves_the_project_is_followed_only_with_trust() {
     let mut server = serve_untrusted(&world);
     let all = server.call("catalog/list", json!({"all": true}));
     assert_eq!(all["skills"], json!([]));
-    assert_eq!(column(&all["problems"], "code"), ["link_escapes"]);
+    assert_eq!(crate::support::column(&all["problems"], "code"), ["link_escapes"]);
 
     server.call("session/update", json!({"trusted": true}));
     assert_eq!(server.references(), ["/review"]);

@@ -2,7 +2,7 @@
 //! `app` is the workspace, `home` the home folder, `own` is `SKILLCAR_HOME`, `system` the system's.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, Output};
 use std::sync::Mutex;
 use std::time::Duration;
@@ -71,7 +71,7 @@ impl World {
 
     /// Makes `relative` a link whose text is `target`.
     #[cfg(unix)]
-    pub fn link(&self, relative: &str, target: impl AsRef<Path>) {
+    pub fn link(&self, relative: &str, target: impl AsRef<std::path::Path>) {
         let path = self.path(relative);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         std::os::unix::fs::symlink(target, path).unwrap();
