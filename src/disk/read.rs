@@ -92,7 +92,7 @@ pub fn read_unconfined(real: &Path, limit: u64) -> Result<(Vec<u8>, Metadata), R
         (rustix::fs::OFlags::NONBLOCK | rustix::fs::OFlags::NOFOLLOW).bits() as i32,
     );
     options.read(true);
-    let file = retry_while_in_use(|| {
+    let file = retry_while_in_use(IN_USE_PATIENCE, || {
         options.open(real).map_err(|error| if real.is_dir() { ErrorKind::IsADirectory.into() } else { error })
     });
     match file {
@@ -116,7 +116,10 @@ pub fn read_if_present(path: &Path, limit: u64) -> Result<Option<Vec<u8>>, ReadE
 }
 
 /// Windows refuses to open or replace a file for a moment while another process replaces or reads it.
-pub(super) fn retry_while_in_use<T>(mut attempt: impl FnMut() -> io::Result<T>) -> io::Result<T> {
+pub(super) fn retry_while_in_use<T>(
+    patience: Duration,
+    mut attempt: impl FnMut() -> io::Result<T>,
+) -> io::Result<T> {
     const ACCESS_DENIED: i32 = 5;
     const SHARING_VIOLATION: i32 = 32;
     let is_in_use = |error: &io::Error| {
@@ -125,7 +128,7 @@ pub(super) fn retry_while_in_use<T>(mut attempt: impl FnMut() -> io::Result<T>) 
     let started = Instant::now();
     loop {
         match attempt() {
-            Err(error) if is_in_use(&error) && started.elapsed() < IN_USE_PATIENCE => {
+            Err(error) if is_in_use(&error) && started.elapsed() < patience => {
                 thread::sleep(Duration::from_millis(2))
             }
             result => return result,

@@ -3,10 +3,14 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use super::read::retry_while_in_use;
 use super::{fault, read_if_present, symlink_chain};
 use crate::model::error::{ErrorCode, Result};
+
+/// On Windows a file can be replaced only while nobody has it open, which is seldom if many read it.
+const REPLACE_PATIENCE: Duration = Duration::from_secs(10);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Written {
@@ -54,11 +58,16 @@ fn swap(target: &Path, draft: &Path, before: Option<&[u8]>, after: &[u8]) -> io:
     // Text editors take no lock.
     fault::point("write.compare")?;
     let limit = before.map_or(0, |bytes| bytes.len() as u64);
-    if !read_if_present(target, limit).is_ok_and(|now| now.as_deref() == before) {
+    let is_replaced = retry_while_in_use(REPLACE_PATIENCE, || {
+        if !read_if_present(target, limit).is_ok_and(|now| now.as_deref() == before) {
+            return Ok(false);
+        }
+        fault::point("write.rename")?;
+        fs::rename(draft, target).map(|()| true)
+    })?;
+    if !is_replaced {
         return Ok(Written::Outdated);
     }
-    fault::point("write.rename")?;
-    retry_while_in_use(|| fs::rename(draft, target))?;
 
     // Readers already see the new file, so a failure from here on cannot be called a refusal.
     if let Err(error) = fault::point("write.sync_folder").and_then(|()| sync_folder(folder)) {
