@@ -292,6 +292,7 @@ test("an agent is connected after a look at the files, and disconnected", async 
   await code.decide("Connect Claude Code?", "Connect");
   await code.row("Agents", "1 of 1 connected").waitFor();
   assert.match(read("project/.claude/settings.local.json"), /changelog/);
+  await code.row("/api:deploy", "claude").waitFor();
   await code.command("Skillcar: Sync Connected Agents");
   await code.notification("Synced Claude Code").waitFor();
 
