@@ -3,6 +3,8 @@
 //! A blocked system call cannot be interrupted. So the work runs on another thread, which the caller
 //! leaves behind if it makes no progress. The folder then gets no more work until that thread returns.
 
+mod spare_threads;
+
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -11,6 +13,8 @@ use std::time::Duration;
 use std::{mem, thread};
 
 use parking_lot::{Condvar, Mutex};
+
+use self::spare_threads::SpareThreads;
 
 const TICK: Duration = Duration::from_millis(100);
 /// Time is counted in ticks, so that a process that was suspended blames no folder.
@@ -84,6 +88,7 @@ impl<T> Job<T> {
 #[derive(Clone, Default)]
 pub struct Watchdog {
     stuck: Arc<Mutex<Vec<PathBuf>>>,
+    threads: Arc<SpareThreads>,
 }
 
 /// The jobs of one call, shared between the caller and its threads.
@@ -115,7 +120,7 @@ impl Watchdog {
             let waiting = batch.jobs.lock().iter().filter(|job| job.is_waiting()).count();
             for _ in 0..new_threads.min(waiting) {
                 let (watchdog, batch) = (self.clone(), batch.clone());
-                thread::spawn(move || watchdog.work_through(&batch));
+                self.threads.spawn(move || watchdog.work_through(&batch));
             }
             let mut jobs = batch.jobs.lock();
             batch.finished.wait_while_for(&mut jobs, |jobs| !jobs.iter().all(Job::is_over), TICK);
