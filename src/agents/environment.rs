@@ -40,8 +40,8 @@ impl Environment {
 
     /// The folder that `variable` names, if it is set.
     pub(super) fn folder(&self, variable: &str) -> Option<PathBuf> {
-        let current = env::current_dir().unwrap_or_default();
-        Some(self.resolve(&current, self.values.get(variable)?))
+        let value = self.values.get(variable)?;
+        Some(self.resolve(&env::current_dir().unwrap_or_default(), value))
     }
 
     /// The folder that `variable` names, or else `default` in the home folder.
@@ -70,8 +70,9 @@ impl Environment {
 
 /// Joins paths as the agents do: `..` removes the name before it, whether or not that is a link.
 pub(super) fn join(base: &Path, rest: impl AsRef<Path>) -> PathBuf {
-    let mut joined = PathBuf::new();
-    for component in base.join(rest).components() {
+    let whole = base.join(rest);
+    let mut joined = PathBuf::with_capacity(whole.as_os_str().len());
+    for component in whole.components() {
         match component {
             Component::ParentDir => drop(joined.pop()),
             component => joined.push(component),

@@ -1,7 +1,7 @@
 //! Every agent's setup for one session, and the folders and plugins that the catalog takes from them.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use super::agent::Agent;
@@ -68,7 +68,13 @@ pub fn skill_folder_names(settings: &Settings) -> Vec<&str> {
 
 /// The same folders in `folder`.
 pub fn skill_folders(settings: &Settings, folder: &Path) -> Vec<PathBuf> {
-    skill_folder_names(settings).into_iter().map(|name| folder.join(name).components().collect()).collect()
+    let in_folder = |name: &str| {
+        let mut path = PathBuf::with_capacity(folder.as_os_str().len() + 1 + name.len());
+        path.push(folder);
+        path.extend(Path::new(name).components().filter(|part| *part != Component::CurDir));
+        path
+    };
+    skill_folder_names(settings).into_iter().map(in_folder).collect()
 }
 
 impl Setups {

@@ -142,6 +142,10 @@ impl<T: AsRef<str>> FromIterator<T> for EntryList {
 }
 
 impl EntryList {
+    pub fn is_empty(&self) -> bool {
+        self.exact.is_empty() && self.patterns.is_empty()
+    }
+
     /// Every entry, in no particular order.
     pub fn iter(&self) -> impl Iterator<Item = &Entry> {
         self.exact.values().flatten().chain(&self.patterns)

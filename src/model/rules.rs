@@ -91,6 +91,7 @@ impl Rule {
             Matcher::Every => (true, None),
             Matcher::Untrusted => (skill.is_untrusted, None),
             Matcher::Unlisted(list) => (list.matching(skill.key).next().is_none(), None),
+            Matcher::Listed(list) if list.is_empty() => (false, None),
             Matcher::Listed(list) => {
                 let entry = list.matching(skill.key).next();
                 (entry.is_some(), entry)
