@@ -45,10 +45,10 @@ pub fn notes(skill: SkillView<'_>) -> Vec<AgentNote> {
         let is_in_share = skill.status_in_share(agent).is_listed();
         let detail = match skill.offer_in(agent) {
             Some(offer) if is_connected && offer.is_on() && !is_in_share && skill.shadowed_by().is_none() => {
-                "it is connected, so skillcar keeps the skill from it".into()
+                "is connected, so skillcar keeps the skill from it".into()
             }
             None if is_connected && connect::is_missing(skill, agent) => {
-                "it is connected, so skillcar gives it the skill".into()
+                "is connected, so skillcar gives it the skill".into()
             }
             Some(offer) => offer.describe(),
             None => skill.namespace.label.is_none().then(namesake)??,

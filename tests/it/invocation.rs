@@ -19,7 +19,7 @@ fn a_loaded_skill_is_user_context_with_its_folder_header_and_resources() {
         json!({
             "id": "pdf", "reference": "/pdf", "name": "pdf", "path": path, "baseDir": folder, "role": "user",
             "arguments": "", "body": "Body of pdf in app.", "content": content,
-            "resources": ["forms.md", "scripts/fill.py"],
+            "resources": ["forms.md", "scripts/fill.py"], "allowedTools": ["Read"],
             "frontmatter": {
                 "name": "pdf", "description": "About pdf", "allowed-tools": ["Read"], "metadata": {"level": 2},
             },

@@ -96,6 +96,7 @@ fn a_git_worktree_is_a_workspace_with_its_own_skills() {
 #[cfg(unix)]
 mod unix {
     use super::*;
+    #[cfg(target_os = "linux")]
     use crate::support::observe::watching;
     use crate::support::process::{make_fifo, serve_capped, serve_unprivileged, set_mode};
 
