@@ -94,10 +94,10 @@ for (const [opening, mode] of Object.entries(PROTOCOLS)) {
     await announced;
     assert.doesNotMatch(await listing(client), /deploy/);
     assert.deepEqual(await promptNames(client), ["review"]);
-    await assert.rejects(tool(client, "load_skill", { skill: "/api:deploy" }), /switched off/);
-    await assert.rejects(tool(client, "read_skill_file", hosts), /switched off/);
-    await assert.rejects(client.getPrompt({ name: "api:deploy" }), /switched off/);
-    await assert.rejects(client.readResource({ uri: "skill://api/deploy/SKILL.md" }), /switched off/);
+    await assert.rejects(tool(client, "load_skill", { skill: "/api:deploy" }), /not available/);
+    await assert.rejects(tool(client, "read_skill_file", hosts), /not available/);
+    await assert.rejects(client.getPrompt({ name: "api:deploy" }), /not available/);
+    await assert.rejects(client.readResource({ uri: "skill://api/deploy/SKILL.md" }), /not available/);
   });
 
   test(`${opening}: refuses ../ and a link out of the skill`, async (context) => {
@@ -107,7 +107,7 @@ for (const [opening, mode] of Object.entries(PROTOCOLS)) {
     const client = await world.connect({ versionNegotiation });
 
     for (const [path, cause] of [
-      ["../private.txt", /inside the skill's folder/],
+      ["../private.txt", /outside the skill's folder/],
       ["link.txt", /leads outside/],
     ] as const) {
       await assert.rejects(tool(client, "read_skill_file", { skill: "/api:deploy", path }), cause);
