@@ -59,12 +59,13 @@ pub fn apply(
     if is_done {
         store.record.agents.remove(&agent);
     } else {
-        let created = store
-            .record
-            .files
-            .iter()
-            .filter(|(_, file)| file.agent == Some(agent) && file.written.is_created);
-        let created: Vec<_> = created.map(|(path, _)| disk::link_target(path)).collect();
+        let edited = store.record.files.iter().filter(|(_, file)| file.agent == Some(agent));
+        // An agent may run `git status` while its hook is writing, so drafts are ignored too.
+        let created = edited.flat_map(|(path, file)| {
+            let real = disk::link_target(path);
+            [Some(disk::draft_of(&real)), file.written.is_created.then_some(real)]
+        });
+        let created: Vec<_> = created.flatten().collect();
         let made = outputs.paths().chain(created.iter().map(PathBuf::as_path));
         let ignored = made.filter_map(|path| git::ignore_pattern(path, &store.record.workspace)).collect();
         store.record.agents.insert(agent, AgentRecord { traces, ignored });

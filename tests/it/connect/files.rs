@@ -128,7 +128,9 @@ fn a_tracked_file_is_changed_only_when_that_is_allowed() {
     world.ok("connect gemini --tracked");
     world.ok("disable lint");
     assert_eq!(document(&world, GEMINI)["skills"]["disabled"], json!(["pdf", "lint"]));
+    let draft = world.write(&format!("{GEMINI}.skillcar-tmp"), "");
     assert_eq!(git_status(&world), " M .gemini/settings.json\n");
+    std::fs::remove_file(draft).unwrap();
     world.ok("disconnect");
     assert_eq!(git_status(&world), "");
 }
