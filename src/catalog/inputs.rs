@@ -32,6 +32,8 @@ pub struct SessionOptions {
     /// An editor without a folder has an origin that does not exist.
     pub has_workspace: bool,
     pub scans: SourceFilter,
+    /// Whether to find out if the folder of a root that is off is still there.
+    pub checks_off_roots: bool,
     /// The profile that the host chose.
     pub profile: Option<String>,
     /// The host's own skill folders.

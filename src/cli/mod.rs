@@ -61,8 +61,8 @@ fn dispatch(Cli { command, folder, untrusted, .. }: Cli, console: &Console) -> O
             Failure::Refused(format!("-C {}: {error}; give a folder that exists", folder.display()))
         })?;
     }
-    let scans = sources_needed_by(&command);
-    let open = || Workspace::open(dirs.clone(), !untrusted, scans, console);
+    let (scans, checks_off_roots) = (sources_needed_by(&command), needs_off_roots(&command));
+    let open = || Workspace::open(dirs.clone(), !untrusted, scans, checks_off_roots, console);
     match command {
         Command::Serve { .. } if untrusted => Err(Failure::Usage(
             "serve takes its trust from the client; send initializationOptions.trusted".into(),
@@ -120,6 +120,18 @@ fn sources_needed_by(command: &Command) -> SourceFilter {
         Command::Extension(_) => SourceFilter::Extensions,
         _ => SourceFilter::All,
     }
+}
+
+/// A process that has touched a hung mount may be unable to exit, so everyday commands leave such roots alone.
+fn needs_off_roots(command: &Command) -> bool {
+    !matches!(
+        command,
+        Command::List(_)
+            | Command::Disable { .. }
+            | Command::Enable(_)
+            | Command::Reset(_)
+            | Command::Root(RootCommand::Remove { .. })
+    )
 }
 
 /// Standard output belongs to results and protocols, so the log goes to standard error.

@@ -27,13 +27,14 @@ impl<'a> Workspace<'a> {
         dirs: AppDirs,
         trusted: bool,
         scans: SourceFilter,
+        checks_off_roots: bool,
         console: &'a Console,
     ) -> Result<Self, Failure> {
         let cwd = env::current_dir().map_err(|error| {
             Failure::Refused(format!("the current folder cannot be read: {error}; name another with -C"))
         })?;
         let engine = ManuallyDrop::new(Engine::new(dirs));
-        let options = SessionOptions { scans, ..engine.options_at(&cwd, trusted)? };
+        let options = SessionOptions { scans, checks_off_roots, ..engine.options_at(&cwd, trusted)? };
         let origin = options.origin.to_path_buf();
         engine.open_default_session(options)?;
         Ok(Self { engine, console, origin })

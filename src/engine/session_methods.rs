@@ -97,6 +97,7 @@ impl Engine {
             reports_touched_paths: true,
             has_workspace: true,
             scans: SourceFilter::All,
+            checks_off_roots: true,
             profile: None,
             directories: Vec::new(),
             roots: Vec::new(),

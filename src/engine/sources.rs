@@ -16,7 +16,7 @@ use crate::repository::root_source;
 use crate::settings::Settings;
 use crate::store::{Manifest, RootRow, State, StoredExtension, StoredRoot};
 
-/// What is needed to find one session's sources.
+/// Builds a session's [`Inputs`] from the state file, the settings and the folders on disk.
 pub(super) struct SourceFinder<'a> {
     pub dirs: &'a AppDirs,
     pub watchdog: &'a Watchdog,
@@ -45,7 +45,7 @@ impl SourceFinder<'_> {
             RootRow::Invalid(_) => None,
         });
         let jobs = stored_roots
-            .map(|root| root_job(root, &settings))
+            .map(|root| root_job(root, &settings, self.options))
             .chain(stored_extensions.iter().map(extension_job));
         let mut answers = self.watchdog.run_all(jobs.collect(), 1).into_iter();
         let mut unresponsive = Vec::new();
@@ -106,8 +106,8 @@ impl SourceFinder<'_> {
         folders.into_source(&self.dirs.home, SymlinkPolicy::Anywhere)
     }
 
-    /// The folders from the cwd up to the origin. What lies inside a root is left out whatever the
-    /// root's state, or `cd` would undo its switch.
+    /// The folders from the cwd up to the workspace's own. What lies inside a root is left out whatever
+    /// the root's state, or `cd` would undo its switch.
     fn projects(&self, roots: &[RootInput], settings: &Settings, agents: &Setups) -> Vec<ProjectInput> {
         let (origin, cwd) = (&*self.options.origin, &*self.options.cwd);
         let nearest = if cwd.starts_with(origin) && self.state.is_ok() { cwd } else { origin };
@@ -164,9 +164,12 @@ fn root_input(stored: &StoredRoot, folder: FolderState) -> RootInput {
     RootInput { root, real: folder.real, source: folder.source }
 }
 
-fn root_job(stored: &StoredRoot, settings: &Settings) -> Job<FolderState> {
+fn root_job(stored: &StoredRoot, settings: &Settings, options: &SessionOptions) -> Job<FolderState> {
     let path = PathBuf::from(&stored.path);
     let is_on = stored.skills_enabled && settings.additional_roots();
+    if !is_on && !options.checks_off_roots && !path.starts_with(&options.origin) {
+        return Job::new(Path::new(&stored.path), move || FolderState::unchecked(path));
+    }
     let stored_folders = stored.folders.clone();
     let skill_folders = is_on.then(|| agents::skill_folders(settings, &path));
     Job::new(Path::new(&stored.path), move || {
@@ -212,6 +215,16 @@ impl FolderState {
             Availability::Available | Availability::Invalid => (Some(path.to_owned()), None),
         };
         Self { availability, real, detail, manifest: None, source: None }
+    }
+
+    fn unchecked(path: PathBuf) -> Self {
+        Self {
+            availability: Availability::Available,
+            real: Some(path),
+            detail: None,
+            manifest: None,
+            source: None,
+        }
     }
 
     fn unresponsive(path: &Path) -> Self {

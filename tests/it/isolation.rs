@@ -126,6 +126,21 @@ mod injected {
     }
 
     #[test]
+    fn everyday_commands_never_touch_a_root_that_is_off() {
+        let world = with_a_root_and_an_extension();
+        world.ok("root set api --skills off");
+        world.inject("root", "count");
+        for line in ["list", "disable mine", "enable mine"] {
+            world.ok(line);
+        }
+        assert_eq!(world.arrivals("root"), 0);
+        world.ok("root list");
+        let looks = world.arrivals("root");
+        world.ok("root remove api");
+        assert!(looks > 0 && world.arrivals("root") == looks);
+    }
+
+    #[test]
     fn a_scan_that_hangs_holds_up_no_other_source_or_session() {
         let world = with_a_root_and_an_extension();
         world.skill("web", "lint");
