@@ -98,7 +98,7 @@ impl Catalog {
     pub fn find_reference(&self, label: Option<&str>, name: &str) -> Lookup<'_> {
         let Some(holder) = self.namespace(label) else { return Lookup::NotFound(None) };
         match (self.find_in(holder, name), &holder.owner) {
-            // An extension whose name this root holds may have the skill, which is then `shadowed`.
+            // An extension with the same name as this root may have the skill, which is then `shadowed`.
             (Lookup::NotFound(_), Owner::Root(_)) => (self.namespaces.iter())
                 .filter(|it| it.taken_by.is_some() && it.label_key == holder.label_key)
                 .find_map(|it| self.find_in(it, name).skill())
@@ -112,7 +112,7 @@ impl Catalog {
         let (label, name) = skill::split_reference(wanted);
         let by_id = self.split_id(wanted).map(|(namespace, name)| self.find_in(namespace, name));
         match (self.find_reference(label, name), by_id) {
-            // A bare name in another letter case, or a broken file's, has not taken the id.
+            // An exact id wins over a bare name that differs in case or belongs to a broken file.
             (_, Some(by_id)) if by_id.skill().is_some_and(|skill| skill.id() == wanted) => by_id,
             (Lookup::NotFound(_), Some(by_id)) => by_id,
             (lookup, _) => lookup,

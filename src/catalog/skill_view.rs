@@ -25,7 +25,7 @@ pub struct SkillView<'a> {
     pub beaten_by: Option<&'a SkillFile>,
 }
 
-/// A name by which one namespace's rules know a skill's file.
+/// A skill's name in one namespace, with what the rules need to turn it on or off.
 #[derive(Clone, Copy)]
 pub struct RuledName<'a> {
     pub namespace: &'a Namespace,
@@ -103,7 +103,7 @@ impl<'a> SkillView<'a> {
         names.find_map(|name| Some((name, name.namespace.rules.hiding(name.inputs)?)))
     }
 
-    /// The status in the session, which serves either the whole catalog or one agent's share.
+    /// The skill's status. If the session serves one agent, that agent's own switches count too.
     pub fn status(self) -> Status {
         self.catalog
             .inputs

@@ -201,7 +201,8 @@ impl FileFingerprint {
         use std::os::unix::fs::MetadataExt;
 
         let modified = metadata.modified().ok()?;
-        (modified.elapsed().ok()? > CLOCK_TICK).then(|| Self {
+        modified.elapsed().ok().filter(|age| *age > CLOCK_TICK)?;
+        Some(Self {
             length: metadata.len(),
             modified,
             #[cfg(unix)]

@@ -93,7 +93,7 @@ impl Engine {
         snapshot.check_writable().map(|()| snapshot)
     }
 
-    /// The caller holds the lock of a sync, so this starts none.
+    /// Writes the state without starting a sync, because the caller is one.
     fn edit_state(&self, session: Option<&str>, edit: impl Fn(&mut State, &str)) -> Result<()> {
         let written = self.write(session, Recheck::Switches, |snapshot| {
             let mut state = snapshot.stored_state()?.clone();

@@ -19,8 +19,8 @@ use crate::protocol::{
 
 pub(super) const MAX_BATCH: usize = 100;
 
-/// A batch as it was accepted.
-struct Job {
+/// A `setState` request that has been accepted, but not yet written.
+struct AcceptedUpdate {
     session: String,
     operation: Operation,
     /// The extension as it was when the batch was accepted.
@@ -53,12 +53,13 @@ impl Engine {
         &self,
         params: SetStateParams,
     ) -> Result<(SetStateResult, impl FnOnce(&Self) + Send + use<>)> {
-        let job = self.accept(params)?;
-        let accepted = OperationAccepted { accepted: true, operation_id: job.operation.operation_id.clone() };
-        Ok((SetStateResult::Accepted(accepted), |engine: &Self| drop(engine.run(job))))
+        let update = self.accept(params)?;
+        let accepted =
+            OperationAccepted { accepted: true, operation_id: update.operation.operation_id.clone() };
+        Ok((SetStateResult::Accepted(accepted), |engine: &Self| drop(engine.run(update))))
     }
 
-    fn accept(&self, params: SetStateParams) -> Result<Job> {
+    fn accept(&self, params: SetStateParams) -> Result<AcceptedUpdate> {
         check_batch(&params.update)?;
         let session = self.sessions.get(params.session.as_deref())?;
         let snapshot = self.refresh(&session, Recheck::Switches);
@@ -68,7 +69,12 @@ impl Engine {
             artifact_generation: params.if_artifact_generation.unwrap_or(input.extension.artifact_generation),
             ..input.extension.clone()
         });
-        Ok(Job { operation: self.operations.queue(&session)?, session, target, skills: params.update.skills })
+        Ok(AcceptedUpdate {
+            operation: self.operations.queue(&session)?,
+            session,
+            target,
+            skills: params.update.skills,
+        })
     }
 
     pub fn clear_extension_state(
@@ -93,13 +99,13 @@ impl Engine {
         record.map(|(_, operation)| operation)
     }
 
-    fn run(&self, job: Job) -> Result<OperationFinished> {
-        let mut operation = job.operation.clone();
+    fn run(&self, update: AcceptedUpdate) -> Result<OperationFinished> {
+        let mut operation = update.operation.clone();
         operation.status = OperationStatus::Running;
         self.operations.record(&operation);
         // A host may be polling the operation, so a panic must end it too.
         let outcome =
-            catch_unwind(AssertUnwindSafe(|| self.apply(&job, &mut operation))).unwrap_or_else(|_| {
+            catch_unwind(AssertUnwindSafe(|| self.apply(&update, &mut operation))).unwrap_or_else(|_| {
                 Err(ErrorCode::WriteFailed.because("skillcar failed inside; read the state again"))
             });
         if let Err(error) = &outcome {
@@ -113,9 +119,10 @@ impl Engine {
         }
     }
 
-    fn apply(&self, job: &Job, operation: &mut Operation) -> Result<Change> {
-        let (session, target) = (Some(job.session.as_str()), job.target.as_ref().map_err(Clone::clone)?);
-        let commit = || self.commit_state(session, |draft| self.merge(draft, target, &job.skills));
+    fn apply(&self, update: &AcceptedUpdate, operation: &mut Operation) -> Result<Change> {
+        let (session, target) =
+            (Some(update.session.as_str()), update.target.as_ref().map_err(Clone::clone)?);
+        let commit = || self.commit_state(session, |draft| self.merge(draft, target, &update.skills));
         let committed = commit().or_else(|error| {
             if error.code != ErrorCode::UnknownSkill {
                 return Err(error);

@@ -64,7 +64,7 @@ fn interpret(event: notify::Result<notify::Event>) -> PendingEvents {
     batch
 }
 
-/// Whether the path is still the same file or folder. Windows does not say what kind of write it was.
+/// Whether the path was changed in place, rather than created, removed or renamed. Windows does not say what kind of write it was.
 fn is_write(kind: EventKind) -> bool {
     matches!(kind, EventKind::Modify(ModifyKind::Data(_) | ModifyKind::Metadata(_) | ModifyKind::Any))
 }
