@@ -44,19 +44,19 @@ pub fn time_adding_and_deleting(prefix: &str, workspace: &Workspace, server: &mu
     let folder = |round| workspace.origin().join(format!(".agents/skills/new-{round}"));
     report.median(&format!("{prefix}add a skill, to the new catalog"), ROUNDS, |round| {
         let text = format!("---\nname: new-{round}\ndescription: New.\n---\nOne step.\n");
-        time_change(server, "skills", 1, || {
+        time_change(server, "skills", || {
             fs::create_dir(folder(round))
                 .and_then(|()| fs::write(folder(round).join("SKILL.md"), text))
                 .unwrap()
         })
     });
     report.median(&format!("{prefix}delete a skill, to the new catalog"), ROUNDS, |round| {
-        time_change(server, "removed", 1, || fs::remove_dir_all(folder(round)).unwrap())
+        time_change(server, "removed", || fs::remove_dir_all(folder(round)).unwrap())
     });
 }
 
-/// From the start of `change` to holding a difference that has this many `rows` in `field`.
-pub fn time_change(server: &mut Peer, field: &str, rows: usize, change: impl FnOnce()) -> Duration {
+/// From the start of `change` to holding a difference that has one row in `field`.
+fn time_change(server: &mut Peer, field: &str, change: impl FnOnce()) -> Duration {
     // Changes in quick succession count as a burst, which is held back on purpose.
     std::thread::sleep(Duration::from_millis(200));
     server.call("server/status", json!({}));
@@ -66,7 +66,7 @@ pub fn time_change(server: &mut Peer, field: &str, rows: usize, change: impl FnO
     change();
     loop {
         server.wait_for("catalog/changed");
-        if count(&server.call("catalog/list", since.clone())[field]) == rows {
+        if count(&server.call("catalog/list", since.clone())[field]) == 1 {
             return server.arrived - started;
         }
     }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use serde_json::json;
 
 use crate::editor::long_prompt;
-use crate::methods::{ROUNDS, time_adding_and_deleting, time_change, time_edit};
+use crate::methods::{ROUNDS, time_adding_and_deleting, time_edit};
 use crate::peer::{Peer, count};
 use crate::report::Report;
 use crate::workspace::Workspace;
@@ -61,11 +61,12 @@ fn mass_deletion(report: &mut Report) {
     let workspace = Workspace::new(SKILLS, 0);
     let server = &mut workspace.serve_settled();
     for skills in [&workspace.skills[..500], &workspace.skills[500..5500]] {
-        let mut deleted = Instant::now();
-        time_change(server, "removed", skills.len(), || {
-            skills.iter().for_each(|skill| std::fs::remove_dir_all(skill.path.parent().unwrap()).unwrap());
-            deleted = Instant::now();
-        });
+        skills.iter().for_each(|skill| std::fs::remove_dir_all(skill.path.parent().unwrap()).unwrap());
+        let deleted = Instant::now();
+        let last = json!({"text": skills[skills.len() - 1].reference, "limit": 1});
+        while server.call("catalog/complete", last.clone())["items"][0]["reference"] == last["text"] {
+            server.wait_for("catalog/changed");
+        }
         server.call("server/status", json!({}));
         let name = format!("delete {} skills: last deletion to settled watches", skills.len());
         report.time(&name, server.arrived - deleted);
