@@ -3,9 +3,9 @@
 #![no_main]
 
 use libfuzzer_sys::fuzz_target;
-use skillcar::model::name;
 use skillcar::fuzzing::edit::{Switch, set_additional_roots, set_skills};
 use skillcar::fuzzing::parse::{self, SkillSettings};
+use skillcar::model::name;
 
 const NAME: &str = "pdf";
 

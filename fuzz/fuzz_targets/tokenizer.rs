@@ -3,9 +3,9 @@
 #![no_main]
 
 use libfuzzer_sys::fuzz_target;
-use skillcar::model::{name, skill};
 use skillcar::fuzzing::mentions::{mentions, typed_at};
 use skillcar::fuzzing::wrapper::{self, Wrapped};
+use skillcar::model::{name, skill};
 
 fn is_known(_namespace: Option<&str>, name: &str) -> bool {
     name == "pdf"
@@ -23,7 +23,9 @@ fuzz_target!(|text: &str| {
     for offset in [text.floor_char_boundary(text.len() / 2), text.len()] {
         if let Some(typed) = typed_at(text, offset) {
             assert!(typed.span.start < offset && offset <= typed.span.end);
-            assert!(text[typed.span].starts_with(['/', '／', '、', '・']) && text[..offset].ends_with(typed.name));
+            assert!(
+                text[typed.span].starts_with(['/', '／', '、', '・']) && text[..offset].ends_with(typed.name)
+            );
         }
     }
 
