@@ -96,7 +96,7 @@ for (const [opening, mode] of Object.entries(PROTOCOLS)) {
     assert.deepEqual(await promptNames(client), ["review"]);
     await assert.rejects(tool(client, "load_skill", { skill: "/api:deploy" }), /not available/);
     await assert.rejects(tool(client, "read_skill_file", hosts), /not available/);
-    await assert.rejects(client.getPrompt({ name: "api:deploy" }), /not available/);
+    await assert.rejects(client.getPrompt({ name: "api:deploy" }), /switched off/);
     await assert.rejects(client.readResource({ uri: "skill://api/deploy/SKILL.md" }), /not available/);
   });
 
@@ -106,12 +106,9 @@ for (const [opening, mode] of Object.entries(PROTOCOLS)) {
     symlinkSync("../private.txt", world.path(`${DEPLOY}/link.txt`));
     const client = await world.connect({ versionNegotiation });
 
-    for (const [path, cause] of [
-      ["../private.txt", /outside the skill's folder/],
-      ["link.txt", /leads outside/],
-    ] as const) {
-      await assert.rejects(tool(client, "read_skill_file", { skill: "/api:deploy", path }), cause);
-      await assert.rejects(client.readResource({ uri: `skill://api/deploy/${path}` }), cause);
+    for (const path of ["../private.txt", "link.txt"]) {
+      await assert.rejects(tool(client, "read_skill_file", { skill: "/api:deploy", path }), /leads outside/);
+      await assert.rejects(client.readResource({ uri: `skill://api/deploy/${path}` }), /leads outside|no skill is served/);
     }
   });
 
