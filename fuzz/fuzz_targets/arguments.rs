@@ -3,7 +3,7 @@
 #![no_main]
 
 use libfuzzer_sys::fuzz_target;
-use skillcar::fuzzing::arguments::{self, MAX_BODY_BYTES, Values};
+use skillcar::fuzzing::arguments::{self, Folders, MAX_BODY_BYTES, Values};
 use skillcar::fuzzing::mentions::mentions;
 
 /// Stands for a value, to show where it lands.
@@ -23,12 +23,13 @@ fuzz_target!(|input: &str| {
 
     let names = ["file".to_owned(), "to".to_owned()];
     for names in [None, Some(&names[..])] {
-        let fill = |body, skill_dir| {
-            arguments::fill(body, &Values { arguments: message, names, skill_dir, plugin_root: None }).ok()
+        let fill = |body, skill| {
+            let folders = Folders { skill, workspace: "/app", extension: None };
+            arguments::fill(body, &Values { arguments: message, names, folders }).ok()
         };
         assert_eq!(fill("$ARGUMENTS", "").as_deref(), Some(message));
         let (Some(filled), Some(marked)) = (fill(body, message), fill(body, MARK)) else { continue };
-        assert!(filled.len() <= MAX_BODY_BYTES && (body.contains('$') || filled == body));
+        assert!(filled.len() <= MAX_BODY_BYTES && (body.contains(['$', '{']) || filled == body));
         if !input.contains(MARK) {
             assert_eq!(filled, marked.replace(MARK, message), "inserted text was read again");
         }

@@ -108,7 +108,10 @@ for (const [opening, mode] of Object.entries(PROTOCOLS)) {
 
     for (const path of ["../private.txt", "link.txt"]) {
       await assert.rejects(tool(client, "read_skill_file", { skill: "/api:deploy", path }), /leads outside/);
-      await assert.rejects(client.readResource({ uri: `skill://api/deploy/${path}` }), /leads outside|no skill is served/);
+      await assert.rejects(
+        client.readResource({ uri: `skill://api/deploy/${path}` }),
+        /leads outside|no skill is served/,
+      );
     }
   });
 
