@@ -9,6 +9,8 @@
 //! The folder's last segment must be a name that Agent Skills allows. No name or namespace holds a
 //! `~`, so no URI has two readings.
 
+use std::path::Path;
+
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use rmcp::model::{Skill, SkillFrontmatter, SkillResources};
 
@@ -64,7 +66,8 @@ pub fn parse(uri: &str) -> Option<(String, String)> {
         skill::reference(Some(namespace).filter(|it| *it != MARK), name.strip_prefix(MARK).unwrap_or(name));
     let path = decoded.strip_prefix(&Address::of(&reference).folder)?.strip_prefix('/')?;
     // A file has one URI, in its own skill's folder.
-    path.split('/').all(|name| !["", ".."].contains(&name)).then(|| (reference, path.to_owned()))
+    let is_plain = |name: &str| Path::new(name).file_name() == Some(name.as_ref());
+    path.split('/').all(is_plain).then(|| (reference, path.to_owned()))
 }
 
 fn kebab_case(name: &str) -> String {
