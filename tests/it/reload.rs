@@ -68,6 +68,7 @@ fn a_save_by_rename_is_one_update() {
 fn a_save_by_truncating_and_writing_is_one_update() {
     for file in [PDF, "app/.agents/skills/pdf.md"] {
         assert_saves_are_updates(file, |world, text| {
+            world.open_folders_above(file);
             let mut file = File::create(world.path(file)).unwrap();
             hesitate();
             file.write_all(text.as_bytes()).unwrap();

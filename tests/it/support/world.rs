@@ -19,7 +19,7 @@ pub struct World {
     top: PathBuf,
     /// The fault points at which this test has asked for a panic.
     injected_panics: Mutex<Vec<String>>,
-    _folder: TempDir,
+    folder: Option<TempDir>,
 }
 
 impl World {
@@ -28,7 +28,7 @@ impl World {
         let world = Self {
             top: dunce::canonicalize(folder.path()).unwrap(),
             injected_panics: Mutex::default(),
-            _folder: folder,
+            folder: Some(folder),
         };
         for folder in ["app/.git", "home", "faults"] {
             world.folder(folder);
@@ -52,6 +52,7 @@ impl World {
     pub fn write(&self, relative: &str, content: impl AsRef<[u8]>) -> PathBuf {
         let path = self.path(relative);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
+        self.open_folders_above(relative);
         patiently(|| fs::write(&path, &content));
         path
     }
@@ -62,11 +63,22 @@ impl World {
 
     pub fn remove(&self, relative: &str) {
         let path = self.path(relative);
+        self.open_folders_above(relative);
         patiently(|| fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path)));
     }
 
     pub fn rename(&self, from: &str, to: &str) {
+        self.open_folders_above(from);
+        self.open_folders_above(to);
         patiently(|| fs::rename(self.path(from), self.path(to)));
+    }
+
+    /// Under Wine, a watch on a tree sees only the folders that are opened after it, from the top down.
+    pub fn open_folders_above(&self, relative: &str) {
+        if cfg!(windows) {
+            let ends = relative.match_indices('/').map(|(end, _)| end);
+            ends.for_each(|end| drop(self.path(&relative[..end]).read_dir()));
+        }
     }
 
     /// Makes `relative` a link whose text is `target`.
@@ -173,6 +185,11 @@ impl Drop for World {
         let is_injected =
             |line: &str| injected.iter().any(|point| line.ends_with(&format!("injected at {point}")));
         let unexpected: Vec<_> = log.lines().filter(|line| !is_injected(line)).collect();
+        // Under Wine, removing a watched folder lasts until its server ends, which may be after this.
+        if cfg!(windows) {
+            let folder = self.folder.take();
+            std::thread::spawn(move || drop(folder));
+        }
         assert!(unexpected.is_empty() || std::thread::panicking(), "skillcar panicked: {unexpected:#?}");
     }
 }
