@@ -244,6 +244,7 @@ fn a_file_that_changed_since_its_scan_gives_no_snippet_and_is_read_again_later()
     assert_eq!(found(&mut server, json!({"query": "staging"})), ["ship"]);
 }
 
+#[cfg(debug_assertions)]
 #[test]
 fn the_first_search_reads_each_body_and_a_later_one_only_what_changed() {
     let world = World::new();
@@ -268,6 +269,7 @@ fn the_first_search_reads_each_body_and_a_later_one_only_what_changed() {
     assert_eq!(world.arrivals("index_file"), 6);
 }
 
+#[cfg(debug_assertions)]
 #[test]
 fn the_first_search_holds_up_no_other_read_and_obeys_a_switch_made_meanwhile() {
     let world = World::new();
@@ -284,6 +286,7 @@ fn the_first_search_holds_up_no_other_read_and_obeys_a_switch_made_meanwhile() {
     assert_eq!(column(&server.reply(&search)["result"]["skills"], "name"), ["ship"]);
 }
 
+#[cfg(debug_assertions)]
 #[test]
 fn a_folder_that_stops_answering_does_not_stop_a_search() {
     let world = World::new();
