@@ -4,6 +4,7 @@ mod strays;
 
 use std::path::Path;
 
+use crate::advice;
 use crate::agent_report;
 use crate::agents;
 use crate::catalog::{Catalog, Lookup, Namespace, Owner, ScannedSource};
@@ -45,7 +46,7 @@ pub fn explain(catalog: &Catalog, watchdog: &Watchdog, wanted: &str) -> Explanat
     if let Some(problem) = catalog.inputs.state_problem.as_ref().filter(|_| candidates.is_empty()) {
         candidates.push(refused(None, Path::new(&problem.path), Reason::NotFound, problem.message.clone()));
     }
-    let mut suggestions = catalog.suggestions(label, name, Caller::User);
+    let mut suggestions = advice::suggestions(catalog, label, name, Caller::User);
     suggestions.retain(|near| candidates.iter().all(|candidate| candidate.reference.as_ref() != Some(near)));
     Explanation { generation: catalog.generation, candidates, suggestions }
 }
@@ -73,7 +74,7 @@ impl ExplainQuery<'_> {
                 path: Some(skill.file.path.display().to_string()),
                 usable,
                 reason,
-                detail: self.catalog.describe(Lookup::Skill(skill), caller),
+                detail: advice::describe(self.catalog, Lookup::Skill(skill), caller),
                 agents: Some(skill.agents()),
                 agent_notes: Some(agent_report::notes(skill)),
             }
@@ -83,7 +84,7 @@ impl ExplainQuery<'_> {
             let others = scan.skills.iter().filter(|file| self.is_about(file));
             candidates.extend(others.filter_map(|file| match &file.header {
                 None => {
-                    let detail = self.catalog.describe(Lookup::Broken(file, source), Caller::User);
+                    let detail = advice::describe(self.catalog, Lookup::Broken(file, source), Caller::User);
                     Some(refused(Some(self.reference(namespace)), &file.path, Reason::InvalidSkill, detail))
                 }
                 Some(header) if file.key != self.key => {
@@ -117,7 +118,7 @@ impl ExplainQuery<'_> {
     fn in_closed(&self, namespace: &Namespace, reason: Reason) -> Vec<Candidate> {
         let folder = namespace.owner.folder().unwrap_or(Path::new(""));
         let candidate = |path: &Path| {
-            let detail = self.catalog.describe(Lookup::Closed(namespace, reason), Caller::User);
+            let detail = advice::describe(self.catalog, Lookup::Closed(namespace, reason), Caller::User);
             refused(Some(self.reference(namespace)), path, reason, detail)
         };
         let mut candidates = Vec::new();
@@ -145,7 +146,7 @@ impl ExplainQuery<'_> {
             Owner::Extension(input) => input.extension.state,
         };
         let reason = namespace.closed.filter(|_| state != Availability::Available)?;
-        let cause = self.catalog.describe(Lookup::Closed(namespace, reason), Caller::User);
+        let cause = advice::describe(self.catalog, Lookup::Closed(namespace, reason), Caller::User);
         let detail = format!("it could not be looked for here: {cause}");
         Some(refused(None, namespace.owner.folder().unwrap_or(Path::new("")), reason, detail))
     }

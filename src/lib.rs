@@ -28,7 +28,7 @@ mod catalog;
 
 mod host;
 
-mod installed_plugins;
+mod advice;
 
 mod switches;
 
@@ -37,6 +37,10 @@ mod search;
 mod delivery;
 
 mod connect;
+
+mod inputs;
+
+mod edits;
 
 mod agent_report;
 

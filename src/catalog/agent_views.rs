@@ -3,7 +3,7 @@
 use super::{Catalog, ExtensionInput, Owner, SkillView};
 use crate::agents::{Exclusion, Offer, Setup, ShareInputs};
 use crate::model::agent::AgentId;
-use crate::model::skill::{Caller, Reason, Status};
+use crate::model::skill::{Reason, Status};
 
 impl<'a> SkillView<'a> {
     pub fn extension(self) -> Option<&'a ExtensionInput> {
@@ -28,14 +28,6 @@ impl<'a> SkillView<'a> {
     /// What the session's agent calls the skill, if the agent finds it.
     pub fn agent_name(self) -> Option<&'a str> {
         Some(&self.offer_in(self.catalog.inputs.options.agent?)?.name)
-    }
-
-    /// Says what keeps the skill out of the session's share, unless skillcar's own rules already do.
-    pub(super) fn describe_exclusion(self, caller: Caller) -> Option<String> {
-        let agent = self.catalog.inputs.options.agent?;
-        let is_cause = self.refusal(caller).is_some() && self.own_status().refusal(caller).is_none();
-        let extension = self.extension().map(|input| input.extension.name.as_str());
-        Some(self.exclusion(agent).filter(|_| is_cause)?.describe(agent, extension))
     }
 
     /// What keeps the skill out of the share of `agent`, if anything does.

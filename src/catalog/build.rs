@@ -37,6 +37,15 @@ impl Catalog {
         catalog
     }
 
+    /// The catalog of the same files under other inputs, which must have the same sources.
+    pub fn with_inputs(&self, inputs: Inputs) -> Self {
+        let scans: HashMap<_, _> = self.sources().map(|it| (Arc::as_ptr(&it.source), &it.scan)).collect();
+        let scan_of = |source| scans.get(&Arc::as_ptr(source)).map(|&scan| scan.clone()).unwrap_or_default();
+        let scans = inputs.sources().map(scan_of).collect();
+        let catalog = Self::build(Arc::new(inputs), scans, &mut TouchedPaths::default());
+        Self { generation: self.generation, open_gates: self.open_gates.clone(), ..catalog }
+    }
+
     /// An earlier namespace keeps its label, and a bare skill keeps its name as its id.
     fn settle_name_clashes(&mut self, position: usize) {
         let namespace = &self.namespaces[position];

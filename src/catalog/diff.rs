@@ -81,7 +81,7 @@ impl Catalog {
     }
 
     /// This catalog's namespace for the owner of `namespace`, which is another catalog's.
-    pub(super) fn counterpart(&self, namespace: &Namespace) -> Option<&Namespace> {
+    pub fn counterpart(&self, namespace: &Namespace) -> Option<&Namespace> {
         let is_same = |it: &&Namespace| it.id_prefix == namespace.id_prefix;
         self.namespace(namespace.label.as_deref())
             .filter(is_same)

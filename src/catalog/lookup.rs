@@ -9,10 +9,7 @@ use crate::model::name;
 use crate::model::root::Root;
 use crate::model::skill::{self, Caller, Reason};
 use crate::repository::describe_empty;
-use crate::text::fuzzy::Letters;
 use crate::text::mentions::{self, Mention};
-
-const MAX_SUGGESTIONS: usize = 3;
 
 /// What a name stands for.
 #[derive(Clone, Copy)]
@@ -138,49 +135,5 @@ impl Catalog {
     /// The references in `text`, as resolution and the editor both see them.
     pub fn mentions<'a>(&self, text: &'a str) -> Vec<Mention<'a>> {
         mentions::mentions(text, |label, name| self.find_reference(label, name).file().is_some())
-    }
-
-    /// The references that `caller` may have meant and may use, nearest first.
-    pub fn suggestions(&self, label: Option<&str>, name: &str, caller: Caller) -> Vec<String> {
-        self.suggestions_among(label, name, |skill| skill.refusal(caller).is_none())
-    }
-
-    /// The references of the `wanted` skills whose names are near `name`, nearest first.
-    pub fn suggestions_among(
-        &self,
-        label: Option<&str>,
-        name: &str,
-        wanted: impl Fn(SkillView<'_>) -> bool,
-    ) -> Vec<String> {
-        let key = name::key(name);
-        let (letters, length) = (Letters::of(&key), key.chars().count());
-        let asked = self.namespace(label);
-        let mut near = Vec::new();
-        for namespace in &self.namespaces {
-            let is_asked = asked.is_some_and(|asked| std::ptr::eq(asked, namespace));
-            let tolerance = match label.and(asked) {
-                // Past a known namespace, only the very same name elsewhere is worth offering.
-                Some(_) if !is_asked => 0,
-                _ if length < 6 => 1,
-                _ => 2,
-            };
-            for (file, _) in namespace.sources.iter().flat_map(|it| it.scan.files_with(letters, tolerance)) {
-                let distance = if file.other_folder_key.as_deref() == Some(&key) {
-                    0
-                } else if file.key.chars().count().abs_diff(length) <= tolerance {
-                    strsim::osa_distance(&key, &file.key)
-                } else {
-                    continue;
-                };
-                near.extend((distance <= tolerance).then_some((distance, !is_asked, namespace, file)));
-            }
-        }
-        let usable = near.into_iter().filter_map(|(distance, is_elsewhere, namespace, file)| {
-            let skill = self.find_in(namespace, &file.key).skill().filter(|skill| wanted(*skill))?;
-            Arc::ptr_eq(skill.file, file).then(|| (distance, is_elsewhere, skill.reference()))
-        });
-        let mut usable: Vec<_> = usable.collect();
-        usable.sort_unstable();
-        usable.into_iter().take(MAX_SUGGESTIONS).map(|(.., reference)| reference).collect()
     }
 }

@@ -6,15 +6,12 @@
 mod agent_views;
 mod build;
 mod complete;
-mod describe;
 mod diff;
 mod inputs;
 mod lookup;
 mod namespace;
 mod path_gates;
-mod preview;
 mod problems;
-mod prompt;
 mod skill_view;
 mod skills;
 mod snapshot;
@@ -25,5 +22,6 @@ pub use self::inputs::{
 pub use self::lookup::Lookup;
 pub use self::namespace::{Namespace, Owner, ScannedSource};
 pub use self::path_gates::TouchedPaths;
-pub use self::skill_view::SkillView;
+pub use self::problems::WORKSPACE_MISSING;
+pub use self::skill_view::{RuledName, SkillView};
 pub use self::snapshot::Catalog;

@@ -61,3 +61,11 @@ pub struct Namespace {
     /// The names of bare skills that are also ids in this namespace.
     pub(super) taken_ids: Vec<String>,
 }
+
+impl Namespace {
+    /// Says that a root holds this extension's name, if one does.
+    pub fn describe_clash(&self) -> Option<String> {
+        let root = self.taken_by.as_ref()?;
+        Some(format!("the root {root} has this extension's name as its aliasId; change the aliasId"))
+    }
+}

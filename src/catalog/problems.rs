@@ -2,11 +2,13 @@
 
 use std::path::Path;
 
-use super::describe::WORKSPACE_MISSING;
 use super::{Catalog, Namespace, Owner, SkillView};
 use crate::model::decision::Scope;
 use crate::model::problem::{Problem, ProblemCode, Severity};
 use crate::model::rules::{List, Origin};
+
+pub const WORKSPACE_MISSING: &str =
+    "every skill is off because the workspace's folder has gone; open it where it is now";
 
 impl Catalog {
     /// Every problem, by path and line.

@@ -43,10 +43,12 @@ impl<'a> RuledName<'a> {
 }
 
 impl<'a> SkillView<'a> {
+    /// What a person types for the skill, such as `/api:deploy`.
     pub fn reference(self) -> String {
         skill::reference(self.namespace.label.as_deref(), &self.header.name)
     }
 
+    /// What a model or a host loads the skill by. It stays the same when a root's aliasId changes.
     pub fn id(self) -> String {
         let id = [self.namespace.id_prefix.as_str(), &self.header.name].concat();
         if self.namespace.taken_ids.contains(&id) { self.reference() } else { id }
@@ -130,6 +132,13 @@ impl<'a> SkillView<'a> {
     /// The first reason why `caller` may not use this skill.
     pub fn refusal(self, caller: Caller) -> Option<Reason> {
         self.status().refusal(caller)
+    }
+
+    /// Whether the skill is in the model's listing. A skill with `paths` is left out for a client that
+    /// cannot report touched files, and is found only by search there.
+    pub fn is_advertised(self) -> bool {
+        self.refusal(Caller::Model).is_none()
+            && (self.header.paths.is_empty() || self.catalog.inputs.options.reports_touched_paths)
     }
 
     /// About what the skill's line in the listing costs the model.

@@ -31,7 +31,7 @@ use tracing::level_filters::LevelFilter;
 use self::args::{Cli, Command, ExtensionCommand, RootCommand};
 use self::console::Console;
 use self::failure::{Failure, Outcome};
-use self::workspace::Workspace;
+use self::workspace::{Reads, Workspace};
 use crate::catalog::SourceFilter;
 use crate::disk::AppDirs;
 use crate::engine::Engine;
@@ -61,8 +61,8 @@ fn dispatch(Cli { command, folder, untrusted, .. }: Cli, console: &Console) -> O
             Failure::Refused(format!("-C {}: {error}; give a folder that exists", folder.display()))
         })?;
     }
-    let (scans, checks_off_roots) = (sources_needed_by(&command), needs_off_roots(&command));
-    let open = || Workspace::open(dirs.clone(), !untrusted, scans, checks_off_roots, console);
+    let reads = reads_of(&command);
+    let open = || Workspace::open(dirs.clone(), !untrusted, reads, console);
     match command {
         Command::Serve { .. } if untrusted => Err(Failure::Usage(
             "serve takes its trust from the client; send initializationOptions.trusted".into(),
@@ -106,32 +106,24 @@ fn dispatch(Cli { command, folder, untrusted, .. }: Cli, console: &Console) -> O
     }
 }
 
-/// A command scans only the sources that its answer depends on.
-fn sources_needed_by(command: &Command) -> SourceFilter {
+/// A command reads only what its answer depends on.
+fn reads_of(command: &Command) -> Reads {
+    let all = Reads { scans: SourceFilter::All, checks_off_roots: true };
     match command {
+        Command::List(_) | Command::Disable { .. } | Command::Enable(_) | Command::Reset(_) => {
+            Reads { checks_off_roots: false, ..all }
+        }
         Command::Root(RootCommand::Remove { .. } | RootCommand::All { .. })
         | Command::Extension(ExtensionCommand::List | ExtensionCommand::Remove { .. })
         | Command::Workspace(_)
         | Command::Connect(_)
         | Command::Sync { .. }
         | Command::Disconnect { .. }
-        | Command::Import(_) => SourceFilter::None,
-        Command::Root(_) => SourceFilter::Roots,
-        Command::Extension(_) => SourceFilter::Extensions,
-        _ => SourceFilter::All,
+        | Command::Import(_) => Reads { scans: SourceFilter::None, checks_off_roots: false },
+        Command::Root(_) => Reads { scans: SourceFilter::Roots, ..all },
+        Command::Extension(_) => Reads { scans: SourceFilter::Extensions, checks_off_roots: false },
+        _ => all,
     }
-}
-
-/// A process that has touched a hung mount may be unable to exit, so everyday commands leave such roots alone.
-fn needs_off_roots(command: &Command) -> bool {
-    !matches!(
-        command,
-        Command::List(_)
-            | Command::Disable { .. }
-            | Command::Enable(_)
-            | Command::Reset(_)
-            | Command::Root(RootCommand::Remove { .. })
-    )
 }
 
 /// Standard output belongs to results and protocols, so the log goes to standard error.

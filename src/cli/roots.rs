@@ -7,6 +7,7 @@ use super::console::{Console, on_off};
 use super::failure::{Outcome, success_if};
 use super::table;
 use super::workspace::{Extent, Workspace};
+use crate::advice;
 use crate::model::error::Result;
 use crate::model::root::Root;
 use crate::model::skill::Caller;
@@ -107,7 +108,8 @@ fn print(console: &Console, roots: &[Root]) {
 pub fn explain_if_silent(workspace: &Workspace, root: &Root) -> Result<()> {
     if root.skill_count.is_none() {
         let catalog = workspace.catalog()?;
-        let cause = catalog.describe(catalog.find_reference(root.alias_id.as_deref(), ""), Caller::User);
+        let cause =
+            advice::describe(&catalog, catalog.find_reference(root.alias_id.as_deref(), ""), Caller::User);
         workspace.console.note(format!("It gives no skills: {cause}"));
     }
     Ok(())

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use super::console::Console;
 use super::failure::Failure;
+use crate::advice;
 use crate::catalog::{Catalog, SessionOptions, SourceFilter};
 use crate::disk::AppDirs;
 use crate::engine::{Engine, Recheck};
@@ -21,13 +22,19 @@ pub struct Workspace<'a> {
     pub origin: PathBuf,
 }
 
+/// How much of the disk a command looks at.
+#[derive(Clone, Copy)]
+pub struct Reads {
+    pub scans: SourceFilter,
+    /// A process that has touched a hung mount may be unable to exit, so a root that is off is best left alone.
+    pub checks_off_roots: bool,
+}
+
 impl<'a> Workspace<'a> {
-    /// Only the sources that `scans` names are read.
     pub fn open(
         dirs: AppDirs,
         trusted: bool,
-        scans: SourceFilter,
-        checks_off_roots: bool,
+        Reads { scans, checks_off_roots }: Reads,
         console: &'a Console,
     ) -> Result<Self, Failure> {
         let cwd = env::current_dir().map_err(|error| {
@@ -59,7 +66,7 @@ impl<'a> Workspace<'a> {
     /// What decides whether the user has this skill, and how to change it.
     pub fn describe(&self, reference: &str) -> Result<String> {
         let catalog = self.catalog()?;
-        Ok(format!("{reference}: {}", catalog.describe(catalog.find(reference), Caller::User)))
+        Ok(format!("{reference}: {}", advice::describe(&catalog, catalog.find(reference), Caller::User)))
     }
 
     /// Says which file a change touched, and where it holds.

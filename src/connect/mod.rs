@@ -23,6 +23,6 @@ mod writer;
 pub use self::connection::OwnEntries;
 pub use self::launcher::Launcher;
 pub use self::still_in::still_in;
-pub use self::sync::{Connected, Syncer, Workspaces, read_connection};
+pub use self::sync::{Syncer, Workspaces, read_connection};
 pub use self::views::is_missing;
 pub use self::workspaces::{after_change, agents_to_connect, sync, sync_in_background, sync_or_gaps};

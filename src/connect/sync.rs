@@ -1,6 +1,6 @@
 //! One sync of one workspace: a plan for each connected agent, and an empty one for each that has left.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -21,12 +21,10 @@ use crate::disk::{self, AppDirs, WriteLock};
 use crate::model::agent::AgentId;
 use crate::model::error::{Error, ErrorCode, Result};
 use crate::protocol::{AgentSync, Gap};
-use crate::store::ConnectedAgent;
+use crate::store::Connected;
 
 /// The agents that read both a subfolder's skills and the workspace's settings when started in the subfolder.
 const SUBFOLDER_AGENTS: [AgentId; 2] = [AgentId::Claude, AgentId::Codex];
-
-pub type Connected = BTreeMap<AgentId, ConnectedAgent>;
 
 /// A workspace as any agent in it would see it, free of one session's options.
 pub struct Workspace {

@@ -116,6 +116,11 @@ impl Source {
         Some(name.trim_matches(|c| !name::is_edge_char(c)).to_owned())
     }
 
+    /// Whether the folder that stood at the boundary still does.
+    pub fn is_in_place(&self) -> bool {
+        self.open().is_some_and(|reader| reader.boundary.is_some())
+    }
+
     /// Opens the source, unless its boundary is gone, redirected or replaced.
     pub(super) fn open(&self) -> Option<SourceReader<'_>> {
         let boundary =

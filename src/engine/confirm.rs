@@ -3,15 +3,15 @@
 use std::sync::Arc;
 
 use super::refresh::Recheck;
-use super::session::{Grant, Session, Snapshot};
-use super::sources::SourceFinder;
+use super::session::{Session, Snapshot};
 use super::state::Engine;
-use crate::catalog::{Catalog, Lookup, Namespace, Owner};
+use crate::catalog::{Lookup, Namespace, Owner};
 use crate::discovery::{OpenedSkill, Rescan, SkillFile, Source};
 use crate::disk;
+use crate::host::Grant;
+use crate::inputs::SourceFinder;
 use crate::model::error::{Error, ErrorCode, Result};
 use crate::model::root::Availability;
-use crate::model::skill::{self, Caller, Reason};
 
 const MAX_ATTEMPTS: usize = 4;
 
@@ -115,7 +115,7 @@ impl Engine {
                 self.watchdog.run(folder, move || plugin.is_current()).unwrap_or(false)
             }
             (Owner::Extension(input), _) => {
-                let (state, options) = (snapshot.state.state(), &snapshot.catalog.inputs.options);
+                let (state, options) = (snapshot.files.state.state(), &snapshot.catalog.inputs.options);
                 let finder = SourceFinder { dirs: &self.dirs, watchdog: &self.watchdog, state, options };
                 let mut stored = state.into_iter().flat_map(|state| &state.extensions);
                 stored
@@ -125,19 +125,4 @@ impl Engine {
             (Owner::Workspace | Owner::Root(_), _) => true,
         }
     }
-}
-
-/// The refusal to load `wanted`. The model must not learn how to lift a switch, so only the person is
-/// told the cause.
-pub(super) fn unavailable(catalog: &Catalog, wanted: &str, caller: Caller, reason: Reason) -> RetryOrFail {
-    let mut message = match caller {
-        Caller::User => format!("{wanted}: {}", catalog.describe(catalog.find_to_load(wanted), caller)),
-        Caller::Model => format!("{wanted}: this skill is not available"),
-    };
-    let (label, name) = skill::split_reference(wanted);
-    let near = if reason == Reason::NotFound { catalog.suggestions(label, name, caller) } else { Vec::new() };
-    if !near.is_empty() {
-        message += &format!("; did you mean {}?", near.join(" or "));
-    }
-    Error { reason: Some(reason), ..ErrorCode::SkillUnavailable.because(message) }.into()
 }

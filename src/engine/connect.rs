@@ -7,17 +7,17 @@ use super::refresh::Recheck;
 use super::session::Snapshot;
 use super::state::Engine;
 use crate::catalog::Catalog;
-use crate::connect::{self, Connected, Launcher, Syncer, Workspaces};
+use crate::connect::{self, Launcher, Syncer, Workspaces};
 use crate::disk::AppDirs;
 use crate::model::decision::Scope;
 use crate::model::error::Result;
 use crate::protocol::{AgentSync, AgentsSynced, ConnectParams, DisconnectParams, SyncParams};
-use crate::store::State;
+use crate::store::{Connected, State};
 
 impl Engine {
     pub fn connect_agents(&self, params: ConnectParams) -> Result<AgentsSynced> {
         let (session, is_dry_run) = (params.session.as_deref(), params.dry_run == Some(true));
-        let catalog = self.writable_snapshot(session)?.catalog.clone();
+        let catalog = self.writable_snapshot(session, Recheck::Switches)?.catalog.clone();
         let agents = connect::agents_to_connect(&catalog, params.agents, &self.dirs.home)?;
         let mut syncer = Syncer::open(&self.dirs, catalog.origin(), is_dry_run)?;
         syncer.launch_as_this_process(&self.dirs)?;
@@ -34,7 +34,7 @@ impl Engine {
     }
 
     pub fn sync_agents(&self, SyncParams { session, check }: SyncParams) -> Result<AgentsSynced> {
-        let options = &self.writable_snapshot(session.as_deref())?.catalog.inputs.options;
+        let options = &self.writable_snapshot(session.as_deref(), Recheck::Switches)?.catalog.inputs.options;
         Ok(AgentsSynced { agents: connect::sync(self, &options.origin, &options.cwd, check == Some(true))? })
     }
 
@@ -42,7 +42,7 @@ impl Engine {
         &self,
         DisconnectParams { session, agents }: DisconnectParams,
     ) -> Result<AgentsSynced> {
-        let snapshot = self.writable_snapshot(session.as_deref())?;
+        let snapshot = self.writable_snapshot(session.as_deref(), Recheck::Switches)?;
         let syncer = Syncer::open(&self.dirs, snapshot.catalog.origin(), false)?;
         self.edit_state(session.as_deref(), |state, origin| {
             state.disconnect_agents(origin, agents.as_deref())
@@ -75,11 +75,12 @@ impl Engine {
     ) -> Vec<AgentSync> {
         let origin = after.catalog.origin();
         let user_settings = self.dirs.settings_file(Scope::User, origin);
-        let is_affected = |other: &Path| match (before.state.file.state(), after.state.file.state()) {
-            _ if files.iter().any(|file| user_settings == Path::new(file)) => true,
-            (Ok(before), Ok(after)) => before.differs_for(after, other),
-            _ => false,
-        };
+        let is_affected =
+            |other: &Path| match (before.files.state.file.state(), after.files.state.file.state()) {
+                _ if files.iter().any(|file| user_settings == Path::new(file)) => true,
+                (Ok(before), Ok(after)) => before.differs_for(after, other),
+                _ => false,
+            };
         connect::after_change(
             self,
             &after.catalog.inputs.options,
@@ -88,17 +89,12 @@ impl Engine {
         )
     }
 
-    fn writable_snapshot(&self, session: Option<&str>) -> Result<Arc<Snapshot>> {
-        let snapshot = self.refresh(&*self.sessions.get(session)?, Recheck::Switches);
-        snapshot.check_writable().map(|()| snapshot)
-    }
-
     /// Writes the state without starting a sync, because the caller is one.
     fn edit_state(&self, session: Option<&str>, edit: impl Fn(&mut State, &str)) -> Result<()> {
         let written = self.write(session, Recheck::Switches, |snapshot| {
-            let mut state = snapshot.stored_state()?.clone();
-            edit(&mut state, &snapshot.catalog.origin().display().to_string());
-            Ok(((), Vec::from_iter(snapshot.state_edit(state)?)))
+            let mut draft = snapshot.draft()?;
+            edit(&mut draft.state, &draft.workspace);
+            Ok(((), draft.into_file_edits()?))
         });
         written.map(drop)
     }

@@ -1,23 +1,18 @@
 //! Which of an extension's skills are on in one workspace: `getState`, `setState` and `clearState`.
 
-use std::collections::HashSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use super::commit::Draft;
 use super::refresh::Recheck;
 use super::state::Engine;
-use crate::catalog::{Catalog, ExtensionInput, Namespace, SkillView};
+use crate::catalog::SkillView;
+use crate::edits::{Draft, check_batch, skill_state};
 use crate::model::error::{Error, ErrorCode, Result};
-use crate::model::extension::{Extension, SkillState};
-use crate::model::name;
-use crate::model::rules::Rules;
+use crate::model::extension::Extension;
 use crate::protocol::{
-    Change, ExtensionParams, ExtensionStateUpdate, Operation, OperationAccepted, OperationFinished,
-    OperationParams, OperationResult, OperationStatus, ResourceStates, ResultStatus, SetStateParams,
-    SetStateResult, SkillStateUpdate, WorkspaceExtensionState,
+    Change, ExtensionParams, Operation, OperationAccepted, OperationFinished, OperationParams,
+    OperationResult, OperationStatus, ResourceStates, ResultStatus, SetStateParams, SetStateResult,
+    SkillStateUpdate, WorkspaceExtensionState,
 };
-
-pub(super) const MAX_BATCH: usize = 100;
 
 /// A `setState` request that has been accepted, but not yet written.
 struct AcceptedUpdate {
@@ -81,12 +76,7 @@ impl Engine {
         &self,
         ExtensionParams { session, extension }: ExtensionParams,
     ) -> Result<Change> {
-        let clear = |draft: &mut Draft| {
-            let id = draft.catalog.extension(&extension)?.1.extension.id.clone();
-            draft.state.choices_mut(draft.workspace, &id).skills.clear();
-            Ok(())
-        };
-        Ok(self.commit_state(session.as_deref(), clear)?.change)
+        Ok(self.commit_state(session.as_deref(), |draft| draft.clear_overrides(&extension))?.change)
     }
 
     pub fn operation(&self, params: OperationParams) -> Result<Operation> {
@@ -122,7 +112,9 @@ impl Engine {
     fn apply(&self, update: &AcceptedUpdate, operation: &mut Operation) -> Result<Change> {
         let (session, target) =
             (Some(update.session.as_str()), update.target.as_ref().map_err(Clone::clone)?);
-        let commit = || self.commit_state(session, |draft| self.merge(draft, target, &update.skills));
+        let merge =
+            |draft: &mut Draft| draft.merge_overrides(target, &update.skills, |it| self.is_on_disk(it));
+        let commit = || self.commit_state(session, merge);
         let committed = commit().or_else(|error| {
             if error.code != ErrorCode::UnknownSkill {
                 return Err(error);
@@ -146,81 +138,9 @@ impl Engine {
         Ok(committed.change)
     }
 
-    /// Adds the overrides to the draft. Returns the states that the skills then have, in the order given.
-    fn merge(
-        &self,
-        draft: &mut Draft,
-        target: &Extension,
-        updates: &[SkillStateUpdate],
-    ) -> Result<Vec<SkillState>> {
-        let catalog = draft.catalog;
-        let is_same = |(_, input): &(_, &ExtensionInput)| {
-            input.extension.artifact_generation == target.artifact_generation
-        };
-        let (namespace, input) = catalog.extension(&target.id).ok().filter(is_same).ok_or_else(|| {
-            ErrorCode::ExtensionChanged
-                .because(format!("{} was updated or removed; read its state again", target.name))
-        })?;
-        let overrides = &mut draft.state.choices_mut(draft.workspace, &target.id).skills;
-        let mut skills = Vec::new();
-        for SkillStateUpdate { name, state } in updates {
-            let skill = self.skill_on_disk(catalog, namespace, name).ok_or_else(|| {
-                let cause = input.extension.detail.as_deref().unwrap_or("read its state to see its skills");
-                ErrorCode::UnknownSkill.because(format!("{} holds no skill \"{name}\"; {cause}", target.name))
-            })?;
-            overrides.insert(skill.file.key.clone(), state.is_enabled());
-            skills.push(skill);
-        }
-        let merged = ExtensionInput { overrides: overrides.clone(), ..input.clone() };
-        let rules = merged.rules(&catalog.inputs.rules());
-        Ok(skills.into_iter().map(|skill| skill_state(skill, &merged, &rules)).collect())
-    }
-
-    /// The skill of this name, if its file still gives one of this name.
-    fn skill_on_disk<'a>(
-        &self,
-        catalog: &'a Catalog,
-        namespace: &'a Namespace,
-        name: &str,
-    ) -> Option<SkillView<'a>> {
-        let skill = catalog.namesakes(namespace, &name::key(name)).next()?;
-        let now = self.reopen(skill.file, &skill.source.source)?.file;
-        (now.header.is_some() && now.key == skill.file.key).then_some(skill)
-    }
-}
-
-fn check_batch(update: &ExtensionStateUpdate) -> Result<()> {
-    if let Some(group) = update.other_groups.keys().next() {
-        return Err(
-            ErrorCode::UnsupportedStateGroup.because(format!("update.{group}: only skills have a state"))
-        );
-    }
-    let invalid =
-        |cause: String| Err(ErrorCode::InvalidSkillStates.because(format!("update.skills: {cause}")));
-    if !(1..=MAX_BATCH).contains(&update.skills.len()) {
-        return invalid(format!("give 1 to {MAX_BATCH} skills"));
-    }
-    let mut seen = HashSet::new();
-    for SkillStateUpdate { name, .. } in &update.skills {
-        if !name::is_valid(name.trim()) {
-            return invalid(format!("\"{name}\" cannot be a skill's name; give it without the extension's"));
-        }
-        if !seen.insert(name::key(name)) {
-            return invalid(format!("\"{name}\" is given twice; names ignore case"));
-        }
-    }
-    Ok(())
-}
-
-/// The state of `skill`, where `rules` are those that `extension` makes.
-fn skill_state(skill: SkillView<'_>, extension: &ExtensionInput, rules: &Rules) -> SkillState {
-    let decision = rules.decide(skill.own_name().inputs);
-    SkillState {
-        name: skill.header.name.clone(),
-        default_enabled: extension.declared.get(&skill.file.key).copied().unwrap_or(true),
-        workspace_enabled: extension.overrides.get(&skill.file.key).copied(),
-        effective_enabled: decision.disabled_reason().is_none(),
-        disabled_reason: decision.disabled_reason(),
-        locked_scope: decision.locked_scope(),
+    /// Whether the skill's file still gives a skill of its name.
+    fn is_on_disk(&self, skill: SkillView<'_>) -> bool {
+        let opened = self.reopen(skill.file, &skill.source.source);
+        opened.is_some_and(|now| now.file.header.is_some() && now.file.key == skill.file.key)
     }
 }

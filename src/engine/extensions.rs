@@ -2,24 +2,18 @@
 
 use std::path::Path;
 
-use uuid::Uuid;
-
-use super::commit::Draft;
 use super::refresh::Recheck;
-use super::roots::real_folder;
 use super::state::Engine;
 use crate::catalog::Catalog;
 use crate::discovery::Rescan;
-use crate::disk;
+use crate::edits::Draft;
 use crate::model::error::{ErrorCode, Result};
 use crate::model::extension::{Activation, Extension};
-use crate::model::root::Availability;
 use crate::protocol::{
     ActivationChoice, ActivationScope, AddExtensionParams, ExtensionChanged, ExtensionParams,
     ExtensionRemoved, Extensions, SessionParams, SetActivationParams, UpdateExtensionParams,
 };
 use crate::repository;
-use crate::store::{Manifest, StoredExtension};
 
 impl Engine {
     pub fn list_extensions(&self, params: SessionParams) -> Result<Extensions> {
@@ -30,11 +24,7 @@ impl Engine {
 
     pub fn add_extension(&self, params: AddExtensionParams) -> Result<ExtensionChanged> {
         let given = self.dirs.absolute("path", &params.path)?;
-        self.change_extension(params.session.as_deref(), |draft| {
-            let path = extension_folder(&given)?;
-            let manifest = Manifest::find_or_infer(Path::new(&path))?;
-            Ok(draft.state.add_extension(Uuid::new_v4().to_string(), &path, &manifest)?.id.clone())
-        })
+        self.change_extension(params.session.as_deref(), |draft| draft.add_extension(&given))
     }
 
     pub fn update_extension(&self, params: UpdateExtensionParams) -> Result<ExtensionChanged> {
@@ -42,17 +32,7 @@ impl Engine {
         let given = params.path.map(|path| self.dirs.absolute("path", &path)).transpose()?;
         // The reply must already reflect the new files, whether or not a watcher has seen them.
         self.rescan_extension(session, &params.extension)?;
-
-        self.change_extension(session, |draft| {
-            let stored = registered(draft, &params.extension)?;
-            if given.is_none() && disk::availability(Path::new(&stored.path)) == Availability::Redirected {
-                let message =
-                    format!("{} now leads somewhere else; give the path that you mean", stored.path);
-                return Err(ErrorCode::InvalidManifest.because(message));
-            }
-            stored.relocate(extension_folder(given.as_deref().unwrap_or(Path::new(&stored.path)))?)?;
-            Ok(stored.id.clone())
-        })
+        self.change_extension(session, |draft| draft.update_extension(&params.extension, given.as_deref()))
     }
 
     pub fn remove_extension(
@@ -60,7 +40,7 @@ impl Engine {
         ExtensionParams { session, extension }: ExtensionParams,
     ) -> Result<ExtensionRemoved> {
         let committed = self.commit_state(session.as_deref(), |draft| {
-            let id = registered(draft, &extension)?.id.clone();
+            let id = draft.registered_extension(&extension)?.id.clone();
             draft.state.remove_extension(&id)
         })?;
         Ok(ExtensionRemoved { workspaces: committed.value, change: committed.change })
@@ -78,17 +58,9 @@ impl Engine {
             })
         });
         let default = default.transpose()?;
-        self.change_extension(params.session.as_deref(), |draft| {
-            let (_, input) = draft.catalog.extension(&params.extension)?;
-            let id = input.extension.id.clone();
-            match default {
-                Some(default) if input.installed.is_some() => {
-                    draft.state.plugin_defaults.insert(id.clone(), default);
-                }
-                Some(default) => draft.state.extension_mut(&id)?.default_activation = default,
-                None => draft.state.choices_mut(draft.workspace, &id).activation = activation,
-            }
-            Ok(id)
+        self.change_extension(params.session.as_deref(), |draft| match default {
+            Some(default) => draft.set_default_activation(&params.extension, default),
+            None => draft.set_activation(&params.extension, activation),
         })
     }
 
@@ -124,20 +96,4 @@ pub(super) fn extension_in(catalog: &Catalog, id: &str) -> Result<Extension> {
         extension.detail = Some(repository::describe_empty(source, Path::new(&extension.path)));
     }
     Ok(extension)
-}
-
-fn extension_folder(given: &Path) -> Result<String> {
-    real_folder(given).ok_or_else(|| {
-        ErrorCode::InvalidManifest
-            .because(format!("{} is not a folder; give the one that holds the manifest", given.display()))
-    })
-}
-
-/// The registered extension with this id or name. Only its agent can change an installed plugin.
-fn registered<'a>(draft: &'a mut Draft, wanted: &str) -> Result<&'a mut StoredExtension> {
-    let installed = draft.catalog.extension(wanted).ok().and_then(|(_, input)| input.installed.as_ref());
-    draft.state.extension_mut(wanted).map_err(|error| match installed {
-        Some(installed) => error.code.because(installed.plugin.describe_ownership()),
-        None => error,
-    })
 }

@@ -53,10 +53,9 @@ impl Engine {
     fn watch_plan(&self) -> WatchPlan {
         let mut plan = WatchPlan::default();
         for snapshot in self.sessions.all().iter().map(|session| session.snapshot()) {
-            let config_files = snapshot.config_files.iter().map(|file| file.path());
             plan.add_session(
                 &snapshot.catalog.inputs,
-                config_files,
+                snapshot.files.paths(),
                 snapshot.scans.iter().map(|(it, _)| &**it),
             );
         }

@@ -1,11 +1,11 @@
 //! Reading a skill's files as they are, behind the checks of a load.
 
-use super::confirm::unavailable;
-use super::session::Grant;
 use super::state::Engine;
+use crate::advice;
 use crate::catalog::SkillView;
 use crate::discovery::OpenedSkill;
 use crate::disk::fault;
+use crate::host::Grant;
 use crate::model::error::Result;
 use crate::model::skill::{Caller, Reason};
 
@@ -24,7 +24,7 @@ impl Engine {
         self.until_fresh(&session, |snapshot| {
             let lookup = snapshot.catalog.find_to_load(wanted);
             let opened = self.confirm(snapshot, lookup)?;
-            let refuse = |reason| unavailable(&snapshot.catalog, wanted, caller, reason);
+            let refuse = |reason| advice::refusal_to_load(&snapshot.catalog, wanted, caller, reason);
             let skill = lookup.usable_by(caller).map_err(refuse)?;
             let result = read(skill, &opened.ok_or_else(|| refuse(Reason::NotFound))?);
             let _ = fault::point("inspect");

@@ -3,12 +3,14 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use super::confirm::{RetryOrFail, unavailable};
+use super::confirm::RetryOrFail;
 use super::refresh::Recheck;
-use super::session::{Grant, Session, Snapshot};
+use super::session::{Session, Snapshot};
 use super::state::Engine;
+use crate::advice;
 use crate::catalog::Lookup;
 use crate::disk::fault;
+use crate::host::Grant;
 use crate::model::error::{Error, ErrorCode, Result};
 use crate::model::name;
 use crate::model::skill::{Caller, Reason};
@@ -44,7 +46,9 @@ impl Engine {
             let mut batch = Batch::new(self, snapshot, params.caller);
             let lookup = snapshot.catalog.find_to_load(&params.skill);
             if let Err(reason) = batch.add(lookup, params.arguments.as_deref().unwrap_or_default().trim())? {
-                return Err(unavailable(&snapshot.catalog, &params.skill, params.caller, reason));
+                return Err(
+                    advice::refusal_to_load(&snapshot.catalog, &params.skill, params.caller, reason).into()
+                );
             }
             let skill = batch.skills.remove(0);
             if expected.as_ref().is_some_and(|expected| expected != Path::new(&skill.path)) {
@@ -134,7 +138,8 @@ impl<'a> Batch<'a> {
         let catalog = &self.snapshot.catalog;
         let suggests =
             !is_known(lookup) && self.outcomes.len() < MAX_REFERENCES_WITH_SUGGESTIONS + self.skills.len();
-        let suggestions = suggests.then(|| catalog.suggestions(mention.namespace, mention.name, self.caller));
+        let suggestions =
+            suggests.then(|| advice::suggestions(catalog, mention.namespace, mention.name, self.caller));
         let id = self.add(lookup, arguments)?;
         // An unknown bare word may be a path, and a reserved name is the host's own command.
         let is_worth_telling = match id {
@@ -142,7 +147,7 @@ impl<'a> Batch<'a> {
             Err(_) => is_known(lookup) || mention.namespace.is_some(),
         };
         Ok(Reference {
-            detail: is_worth_telling.then(|| catalog.describe(lookup, self.caller)),
+            detail: is_worth_telling.then(|| advice::describe(catalog, lookup, self.caller)),
             reason: id.as_ref().err().copied(),
             id: id.ok(),
             suggestions: suggestions.filter(|near| !near.is_empty()),

@@ -21,11 +21,9 @@ mod search;
 mod session;
 mod session_methods;
 mod sessions;
-mod sources;
 mod state;
 mod stored_workspaces;
 mod switches;
-mod watch_progress;
 
 pub use self::queries::DEFAULT_COMPLETIONS;
 pub use self::refresh::Recheck;

@@ -17,7 +17,7 @@ impl Engine {
     ) -> Result<ProfileUsed> {
         let committed = self.commit_state(session.as_deref(), |draft| {
             let choice = profiles::choice(&draft.catalog.inputs.settings, profile.as_deref())?;
-            draft.state.personal_mut(draft.workspace).profile = choice;
+            draft.state.personal_mut(&draft.workspace).profile = choice;
             Ok(())
         })?;
         Ok(ProfileUsed {
@@ -40,7 +40,7 @@ impl Engine {
             draft.apply(profiles::remove(settings, &profile, scope.unwrap_or_default().into())?);
             // A choice that outlived its profile would turn every skill off.
             if profiles::is_last_definition_of_choice(settings, &profile) {
-                draft.state.personal_mut(draft.workspace).profile = None;
+                draft.state.personal_mut(&draft.workspace).profile = None;
             }
             Ok(())
         })?;

@@ -3,16 +3,11 @@
 use std::sync::Arc;
 
 use super::session::{Session, Snapshot};
-use super::sources::SourceFinder;
 use super::state::Engine;
-use crate::agents::{Setups, Workspace};
 use crate::catalog::{Catalog, Inputs, SessionOptions, TouchedPaths};
-use crate::connect::OwnEntries;
 use crate::discovery::Rescan;
-use crate::disk::FileVersion;
+use crate::inputs::{InputFiles, InputReader};
 use crate::model::error::Result;
-use crate::settings::{Settings, checkout};
-use crate::store::StateView;
 
 /// How much of the disk a request looks at before it reads the catalog.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -21,14 +16,6 @@ pub enum Recheck {
     Switches,
     /// The folder of each root and extension as well.
     Sources,
-}
-
-/// A session's inputs, with the files from which they were read.
-struct ReadInputs {
-    inputs: Arc<Inputs>,
-    state: StateView,
-    checkout: Option<Arc<FileVersion>>,
-    config_files: Vec<Arc<FileVersion>>,
 }
 
 impl Engine {
@@ -45,13 +32,15 @@ impl Engine {
         let mut touched = session.rebuilding.lock();
         // Another thread may have done the work while this one waited.
         let before = session.snapshot();
-        let read = if recheck == Recheck::Switches && before.has_current_config() {
-            let Snapshot { catalog, state, config_files, checkout, .. } = Snapshot::clone(&before);
-            ReadInputs { inputs: catalog.inputs.clone(), state, config_files, checkout }
+        let earlier = &before.catalog.inputs;
+        let (inputs, files) = if recheck == Recheck::Switches && before.has_current_config() {
+            (earlier.clone(), before.files.clone())
         } else {
-            self.read_inputs(&before.catalog.inputs.options, Some(&before))
+            self.read_inputs(&earlier.options, Some(earlier))
         };
-        self.publish(session, read, &mut touched)
+        let is_unchanged =
+            inputs == *earlier && files.are_same_as(&before.files) && before.has_current_scans();
+        if is_unchanged { before } else { self.publish(session, inputs, files, &mut touched) }
     }
 
     /// Rebuilds a session with other options. The caller holds the session's `rebuilding` lock.
@@ -61,21 +50,20 @@ impl Engine {
         options: &SessionOptions,
         touched: &mut TouchedPaths,
     ) -> Arc<Snapshot> {
-        self.publish(session, self.read_inputs(options, Some(&session.snapshot())), touched)
+        let (inputs, files) = self.read_inputs(options, Some(&session.snapshot().catalog.inputs));
+        self.publish(session, inputs, files, touched)
     }
 
     pub(super) fn first_snapshot(&self, options: &SessionOptions) -> Snapshot {
-        let (catalog, snapshot_of) =
-            self.build(self.read_inputs(options, None), &mut TouchedPaths::default());
-        snapshot_of(Arc::new(catalog))
+        let (inputs, files) = self.read_inputs(options, None);
+        self.build(inputs, files, &mut TouchedPaths::default())
     }
 
     /// A snapshot from which agents' files are written. They outlast this process, so its profile is ignored.
     pub(super) fn agents_snapshot(&self, options: &SessionOptions) -> Snapshot {
-        let mut read = self.read_inputs(options, None);
-        Arc::make_mut(&mut read.inputs).settings.session_profile = None;
-        let (catalog, snapshot_of) = self.build(read, &mut TouchedPaths::default());
-        snapshot_of(Arc::new(catalog))
+        let (mut inputs, files) = self.read_inputs(options, None);
+        Arc::make_mut(&mut inputs).settings.session_profile = None;
+        self.build(inputs, files, &mut TouchedPaths::default())
     }
 
     /// Brings scans up to date. Each session takes them in when it is next refreshed.
@@ -84,70 +72,40 @@ impl Engine {
         self.watch_progress.wake();
     }
 
-    fn read_inputs(&self, options: &SessionOptions, before: Option<&Snapshot>) -> ReadInputs {
-        let reader = self.config_files.reader();
-        let state = StateView::new(reader.read(&self.dirs.state_file()), &options.origin);
-        let personal = state.personal_layer(&options.origin);
-        let mut settings = Settings::read(&reader, &self.dirs, &options.origin, options.trusted, personal);
-        settings.session_profile = options.profile.clone().or(settings.session_profile);
-        let checkout = before.and_then(|before| {
-            checkout::keep_settings(&reader, &options.origin, &before.catalog.inputs.settings, &mut settings)
-        });
-        let connected = state
-            .state()
-            .map(|it| it.connected_agents(&options.origin.display().to_string()))
-            .unwrap_or_default();
-        let own_entries = OwnEntries::read(&self.dirs, &options.origin, &reader);
-        let agents = Setups::read(Workspace {
-            environment: &self.environment,
-            reader: &reader,
-            connected: &Vec::from_iter(connected.into_keys()),
-            without_own_entries: &|path, document| own_entries.without(path, document),
-            watchdog: &self.watchdog,
-            cwd: if options.cwd.starts_with(&options.origin) { &options.cwd } else { &options.origin },
-            origin: &options.origin,
-            trusted: options.trusted,
-            agent: options.agent,
-        });
-        let finder =
-            SourceFinder { dirs: &self.dirs, watchdog: &self.watchdog, state: state.state(), options };
-        ReadInputs {
-            inputs: Arc::new(finder.inputs(settings, Arc::new(agents))),
-            config_files: reader.into_versions(),
-            state,
-            checkout,
-        }
+    fn read_inputs(&self, options: &SessionOptions, earlier: Option<&Inputs>) -> (Arc<Inputs>, InputFiles) {
+        let Self { dirs, environment, config_files, watchdog, .. } = self;
+        let (inputs, files) =
+            InputReader { dirs, environment, config_files, watchdog }.read(options, earlier);
+        (Arc::new(inputs), files)
     }
 
-    /// Returns the new catalog, and the way to make a snapshot of it or of one that equals it.
-    fn build(
-        &self,
-        read: ReadInputs,
-        touched: &mut TouchedPaths,
-    ) -> (Catalog, impl FnOnce(Arc<Catalog>) -> Snapshot + use<>) {
-        let ReadInputs { inputs, state, config_files, checkout } = read;
+    fn build(&self, inputs: Arc<Inputs>, files: InputFiles, touched: &mut TouchedPaths) -> Snapshot {
         let shared = self.scans.of(inputs.sources());
         let scans: Vec<_> = shared.iter().map(|shared| shared.latest().scan.clone()).collect();
-        let catalog = Catalog::build(inputs, scans.clone(), touched);
-        (catalog, |catalog| Snapshot {
-            catalog,
-            state,
-            config_files,
-            checkout,
-            scans: shared.into_iter().zip(scans).collect(),
-        })
+        let catalog = Arc::new(Catalog::build(inputs, scans.clone(), touched));
+        Snapshot { catalog, files, scans: shared.into_iter().zip(scans).collect() }
     }
 
-    fn publish(&self, session: &Session, read: ReadInputs, touched: &mut TouchedPaths) -> Arc<Snapshot> {
+    fn publish(
+        &self,
+        session: &Session,
+        inputs: Arc<Inputs>,
+        files: InputFiles,
+        touched: &mut TouchedPaths,
+    ) -> Arc<Snapshot> {
         let before = session.snapshot();
-        let (mut catalog, snapshot_of) = self.build(read, touched);
-        if catalog.agents.has_inputs_of(&before.catalog.agents) {
-            catalog.agents = before.catalog.agents.clone();
+        let mut next = self.build(inputs, files, touched);
+        let causes = next.catalog.causes_since(&before.catalog);
+        if causes.is_empty() && next.catalog.inputs == before.catalog.inputs {
+            next.catalog = before.catalog.clone();
+        } else {
+            let catalog = Arc::get_mut(&mut next.catalog).expect("it was just built");
+            catalog.generation = before.catalog.generation + u64::from(!causes.is_empty());
+            if catalog.agents.has_inputs_of(&before.catalog.agents) {
+                catalog.agents = before.catalog.agents.clone();
+            }
         }
-        let causes = catalog.causes_since(&before.catalog);
-        let is_same = causes.is_empty() && catalog.inputs == before.catalog.inputs;
-        catalog.generation = before.catalog.generation + u64::from(!causes.is_empty());
-        let next = Arc::new(snapshot_of(if is_same { before.catalog.clone() } else { Arc::new(catalog) }));
+        let next = Arc::new(next);
         session.advance(next.clone(), causes, |notice| {
             // A client that hears of the change and then asks for the status must wait for the new watches.
             self.watch_progress.wake();

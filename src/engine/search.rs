@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::refresh::Recheck;
 use super::state::Engine;
 use crate::catalog::{Catalog, SkillView};
+use crate::delivery;
 use crate::model::error::Result;
 use crate::model::skill::Caller;
 use crate::protocol::{Prompt, PromptNames, PromptParams, Score, SearchParams, SearchResults, SearchRow};
@@ -30,13 +31,13 @@ impl Engine {
         let names = names.unwrap_or(PromptNames::Reference);
         let Some(query) = query else {
             let catalog = self.catalog(session.as_deref(), Recheck::Sources)?;
-            return Ok(catalog.prompt(&[], |skill| skill.is_advertised(), budget, names));
+            return Ok(delivery::prompt(&catalog, &[], |skill| skill.is_advertised(), budget, names));
         };
         let catalog = self.indexed_catalog(session.as_deref(), Recheck::Sources)?;
         let found =
             self.indexes.search(&catalog, &query, listing::most_lines(budget), SkillView::is_advertised);
         let matches: Vec<_> = found.skills.iter().map(|(skill, _)| *skill).collect();
-        Ok(catalog.prompt(&matches, |skill| skill.is_advertised(), budget, names))
+        Ok(delivery::prompt(&catalog, &matches, |skill| skill.is_advertised(), budget, names))
     }
 
     /// Indexing can be slow, so the catalog is taken again after it, with any switch made meanwhile.

@@ -8,12 +8,12 @@ use uuid::Uuid;
 
 use super::operations::Operations;
 use super::sessions::Sessions;
-use super::watch_progress::WatchProgress;
 use crate::agents::Environment;
 use crate::discovery::Scans;
 use crate::disk::{AppDirs, ConfigFiles, Watchdog};
 use crate::protocol::CatalogChanged;
 use crate::search::Indexes;
+use crate::watch::WatchProgress;
 
 /// The one engine of a process, which every front calls.
 pub struct Engine {

@@ -12,7 +12,7 @@ use crate::store::{StateFile, StoredWorkspace};
 
 impl Engine {
     pub fn stored_workspaces(&self) -> Result<Vec<StoredWorkspace>> {
-        let file = self.config_files.reader().read::<StateFile>(&self.dirs.state_file());
+        let file = self.config_files.read::<StateFile>(&self.dirs.state_file());
         let state = file.state().map_err(Error::storage_unavailable)?;
         let Ok(session) = self.sessions.get(None) else { return Ok(state.stored_workspaces()) };
         Ok(state.after_move_to(session.snapshot().catalog.origin()).stored_workspaces())

@@ -1,8 +1,9 @@
 //! `switch/set` and `settings/*`.
 
-use super::commit::{Committed, Draft};
+use super::commit::Committed;
 use super::state::Engine;
 use crate::connect;
+use crate::edits::Draft;
 use crate::model::decision::Scope;
 use crate::model::error::Result;
 use crate::protocol::{
@@ -20,7 +21,7 @@ impl Engine {
             let plan = switches::plan(draft.catalog, &params.skills, scope)?;
             draft.apply(plan.edits);
             for (extension, skill) in &plan.cleared_overrides {
-                draft.state.choices_mut(draft.workspace, extension).skills.remove(skill);
+                draft.state.choices_mut(&draft.workspace, extension).skills.remove(skill);
             }
             Ok(plan.skills)
         };

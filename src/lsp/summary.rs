@@ -2,6 +2,7 @@
 
 use tower_lsp::ls_types::{MarkupContent, MarkupKind};
 
+use crate::advice;
 use crate::catalog::{Catalog, Lookup, Owner, SkillView};
 use crate::header::Field;
 use crate::model::skill::Caller;
@@ -27,7 +28,7 @@ impl Summary {
 
     /// A hover says what the skill is, where it is from, and whether it can be used.
     pub fn full(catalog: &Catalog, lookup: Lookup<'_>, typed: &str) -> Self {
-        let status_text = sentence(&catalog.describe(lookup, Caller::User));
+        let status_text = sentence(&advice::describe(catalog, lookup, Caller::User));
         let Lookup::Skill(skill) = lookup else {
             return Self { title: Some(typed.to_owned()), paragraphs: vec![status_text] };
         };
@@ -36,7 +37,7 @@ impl Summary {
         paragraphs
             .extend([format!("Source: {} · {}", source(skill), skill.file.path.display()), status_text]);
         if skill.refusal(Caller::User).is_none() && skill.refusal(Caller::Model).is_some() {
-            paragraphs.push(sentence(&catalog.describe(lookup, Caller::Model)));
+            paragraphs.push(sentence(&advice::describe(catalog, lookup, Caller::Model)));
         }
         paragraphs
             .extend(shadowed_by(skill).map(|loser| format!("It shadows {}", loser.file.path.display())));

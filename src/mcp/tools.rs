@@ -15,6 +15,7 @@ use serde_json::json;
 use super::client::Client;
 use super::{listed, media, parse_arguments};
 use crate::catalog::{Catalog, SkillView};
+use crate::delivery;
 use crate::delivery::read_resource;
 use crate::discovery::{MAX_SKILL_BYTES, OpenedSkill};
 use crate::disk::{self, ReadError};
@@ -92,7 +93,8 @@ pub fn instructions(engine: &Engine, client: Client) -> Result<String> {
 
 /// The listing, as it follows a sentence. It is empty if there is nothing to list.
 fn listing_for(catalog: &Catalog, client: Client) -> String {
-    let listing = catalog.prompt(&[], listed::is_for_model, Some(client.budget), PromptNames::Reference);
+    let listing =
+        delivery::prompt(catalog, &[], listed::is_for_model, Some(client.budget), PromptNames::Reference);
     let omitted = match listing.omitted.len() {
         0 => String::new(),
         count => format!(" {count} more are not listed here."),

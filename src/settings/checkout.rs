@@ -23,7 +23,6 @@ impl ConfigFormat for IndexLock {
 pub fn keep_settings(
     reader: &ConfigReader,
     origin: &Path,
-
     earlier: &Settings,
     settings: &mut Settings,
 ) -> Option<Arc<FileVersion>> {

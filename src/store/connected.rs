@@ -6,14 +6,17 @@ use std::path::Path;
 use super::state::{ConnectedAgent, State};
 use crate::model::agent::AgentId;
 
+/// The agents that are connected in one workspace.
+pub type Connected = BTreeMap<AgentId, ConnectedAgent>;
+
 impl State {
     /// An agent that only a later release knows is passed over.
-    pub fn connected_agents(&self, origin: &str) -> BTreeMap<AgentId, ConnectedAgent> {
+    pub fn connected_agents(&self, origin: &str) -> Connected {
         let stored = self.workspaces.get(origin).into_iter().flat_map(|workspace| &workspace.agents);
         stored.filter_map(|(id, choices)| Some((id.parse().ok()?, choices.clone()))).collect()
     }
 
-    pub fn set_connected_agents(&mut self, origin: &str, agents: &BTreeMap<AgentId, ConnectedAgent>) {
+    pub fn set_connected_agents(&mut self, origin: &str, agents: &Connected) {
         let rows = agents.iter().map(|(agent, choices)| (agent.to_string(), choices.clone()));
         self.workspace_mut(origin).agents.extend(rows);
     }

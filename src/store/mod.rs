@@ -16,6 +16,7 @@ mod roots;
 mod state;
 mod view;
 
+pub use self::connected::Connected;
 pub use self::extensions::{ExtensionChoices, StoredExtension};
 pub use self::file::StateFile;
 pub use self::identity::StoredWorkspace;
@@ -24,5 +25,5 @@ pub use self::marketplace::Marketplace;
 pub use self::marketplace_entry::{MarketplaceEntry, PluginSource};
 
 pub use self::roots::{RootEdit, RootRow, StoredRoot};
-pub use self::state::{ConnectedAgent, State};
+pub use self::state::State;
 pub use self::view::StateView;

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::connected::Connected;
 use super::file::StateFile;
 use super::personal::Personal;
 use super::state::State;
@@ -30,6 +31,10 @@ impl StateView {
     /// The state, with the workspace's choices under its own path.
     pub fn state(&self) -> Result<&State, &Problem> {
         self.inherited.as_deref().map_or_else(|| self.file.state(), Ok)
+    }
+
+    pub fn connected_agents(&self, origin: &Path) -> Connected {
+        self.state().map(|state| state.connected_agents(&origin.display().to_string())).unwrap_or_default()
     }
 
     pub fn personal_layer(&self, origin: &Path) -> Layer {

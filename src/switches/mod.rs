@@ -5,6 +5,7 @@ mod alias;
 mod entries;
 mod membership;
 mod plan;
+mod preview;
 pub mod profiles;
 mod targets;
 

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::membership::{Membership, Moves, Typed};
+use super::preview;
 use super::targets::{self, Target};
+use crate::advice;
 use crate::catalog::{Catalog, Lookup, Owner, SkillView};
 use crate::model::decision::Scope;
 use crate::model::entries::Entry;
@@ -40,11 +42,11 @@ pub fn plan(catalog: &Catalog, requests: &[SwitchRequest], scope: Scope) -> Resu
     let (mut plan, after) = loop {
         let hopeful = targets.skills.iter().zip(&details).filter(|(_, detail)| detail.is_none());
         let plan = planner.plan(hopeful.map(|(target, _)| *target));
-        let after = catalog.with_changes(&plan.edits, &plan.cleared_overrides);
+        let after = preview::with_changes(catalog, &plan.edits, &plan.cleared_overrides);
         let mut is_final = true;
         for (target, detail) in targets.skills.iter().zip(&mut details).filter(|(_, detail)| detail.is_none())
         {
-            *detail = obstacle(target.skill.in_catalog(&after), target.state);
+            *detail = obstacle(preview::skill_in(&after, target.skill), target.state);
             is_final &= detail.is_none();
         }
         if is_final {
@@ -52,7 +54,7 @@ pub fn plan(catalog: &Catalog, requests: &[SwitchRequest], scope: Scope) -> Resu
         }
     };
     for (target, detail) in targets.skills.iter().zip(details) {
-        let skill = target.skill.in_catalog(&after);
+        let skill = preview::skill_in(&after, target.skill);
         plan.skills.push(row(skill, detail.or_else(|| remark(skill, target.state))));
     }
     plan.skills.extend(targets.unreachable);
@@ -153,7 +155,7 @@ fn obstacle(skill: SkillView<'_>, state: SwitchState) -> Option<String> {
         SwitchState::UserOnly => status.is_listed() && status.user_invocable,
         SwitchState::Off | SwitchState::Default => true,
     };
-    (!is_as_asked).then(|| skill.catalog.describe(Lookup::Skill(skill), Caller::User))
+    (!is_as_asked).then(|| advice::describe(skill.catalog, Lookup::Skill(skill), Caller::User))
 }
 
 /// What goes on restricting a skill whose own entries were lifted.
@@ -163,7 +165,7 @@ fn remark(skill: SkillView<'_>, state: SwitchState) -> Option<String> {
         SwitchState::Default => !skill.status().is_listed() || skill.hidden_from_model().is_some(),
         SwitchState::Off | SwitchState::UserOnly => false,
     };
-    is_restricted.then(|| skill.catalog.describe(Lookup::Skill(skill), Caller::Model))
+    is_restricted.then(|| advice::describe(skill.catalog, Lookup::Skill(skill), Caller::Model))
 }
 
 fn row(skill: SkillView<'_>, detail: Option<String>) -> SwitchedSkill {

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::preview;
 use crate::catalog::Catalog;
 use crate::model::decision::Scope;
 use crate::model::error::{Error, ErrorCode, Result};
@@ -14,7 +15,7 @@ use crate::text::spelling;
 pub fn list(catalog: &Catalog) -> Profiles {
     let settings = &catalog.inputs.settings;
     let describe = |(scope, name): (Scope, &str)| {
-        let catalog = catalog.with_profile(name);
+        let catalog = preview::with_profile(catalog, name);
         let on: Vec<_> = catalog.skills().filter(|skill| skill.status().is_listed()).collect();
         let tokens = on.iter().filter(|skill| skill.is_advertised()).map(|skill| skill.tokens()).sum();
         Profile { name: name.to_owned(), scope, skills: on.len(), tokens }

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use crate::advice;
 use crate::catalog::{Catalog, Lookup, SkillView};
 use crate::model::entries::{Entry, SkillKey};
 use crate::model::error::{Error, ErrorCode, Result};
@@ -129,7 +130,7 @@ fn unreachable(catalog: &Catalog, typed: &str) -> Result<SwitchedSkill> {
         enabled: false,
         model_invocable: false,
         disabled_reason: Some(reason),
-        detail: Some(catalog.describe(lookup, Caller::User)),
+        detail: Some(advice::describe(catalog, lookup, Caller::User)),
     })
 }
 
@@ -137,7 +138,7 @@ fn unknown(catalog: &Catalog, typed: &str) -> Error {
     let absence = if typed.contains('*') { "no skill matches it" } else { "there is no such skill" };
     let near = near_names(catalog, typed);
     let cause = match catalog.find(typed) {
-        closed @ Lookup::Closed(..) => catalog.describe(closed, Caller::User),
+        closed @ Lookup::Closed(..) => advice::describe(catalog, closed, Caller::User),
         _ if near.is_empty() => format!("{absence}; `skillcar list --all` shows every skill"),
         _ => format!("{absence}; did you mean {}?", near.join(" or ")),
     };
@@ -154,7 +155,7 @@ fn near_names(catalog: &Catalog, typed: &str) -> Vec<String> {
         }
     }
     if !name.contains('*') {
-        return catalog.suggestions_among(label, name, |_| true);
+        return advice::suggestions_among(catalog, label, name, |_| true);
     }
     let pieces = name.split('*').map(|piece| piece.trim_matches(|c| !name::is_edge_char(c)));
     let stem = pieces.max_by_key(|piece| piece.len()).unwrap_or_default();

@@ -13,8 +13,10 @@ mod notifier;
 mod os_watches;
 mod plan;
 mod platform;
+mod progress;
 mod thread;
 mod watches;
 
 pub use self::plan::{Changes, WatchPlan, WatchReport};
+pub use self::progress::WatchProgress;
 pub use self::thread::{POLL_INTERVAL, WatchHandle};

@@ -10,6 +10,7 @@ use super::document_kind::{self, DocumentKind};
 use super::spelling::SuggestionCache;
 use super::switch::{self, Switch};
 use super::symbol;
+use crate::advice;
 use crate::catalog::{Catalog, Lookup};
 use crate::check::dead_links;
 use crate::header::Reading;
@@ -132,7 +133,7 @@ fn check_reference(
         _ => Level::Warning,
     };
     let reference = skill::reference(mention.namespace, mention.name);
-    let message = format!("{reference}: {}", catalog.describe(lookup, Caller::User));
+    let message = format!("{reference}: {}", advice::describe(catalog, lookup, Caller::User));
     let fixes = switch::switch_on(catalog, lookup).map(QuickFix::Switch).into_iter().collect();
     Some(DocumentProblem { level, fixes, ..DocumentProblem::warning(mention.span.clone(), reason, message) })
 }
@@ -174,7 +175,7 @@ fn check_in_catalog(catalog: &Catalog, path: &EditorPath, reading: &Reading) -> 
     let span = reading.name_span.clone().unwrap_or_default();
     let shadowed = skill
         .shadowed_by()
-        .map(|_| (ProblemCode::Shadowed, catalog.describe(Lookup::Skill(skill), Caller::User)));
+        .map(|_| (ProblemCode::Shadowed, advice::describe(catalog, Lookup::Skill(skill), Caller::User)));
     let beside =
         skill.file.problems.iter().filter(|it| it.line.is_none()).map(|it| (it.code, it.message.clone()));
     shadowed

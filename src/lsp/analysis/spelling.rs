@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::mem;
 use std::sync::{Arc, Weak};
 
+use crate::advice;
 use crate::catalog::Catalog;
 use crate::model::skill;
 
@@ -34,7 +35,7 @@ impl SuggestionCache {
         let search = |typed: &String| {
             self.earlier
                 .remove(typed)
-                .unwrap_or_else(|| catalog.suggestions(Some(label), name, skill::Caller::User))
+                .unwrap_or_else(|| advice::suggestions(&catalog, Some(label), name, skill::Caller::User))
         };
         self.current.entry(skill::reference(Some(label), name)).or_insert_with_key(search).clone()
     }

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use crate::advice;
 use crate::catalog::{Catalog, Inputs, Lookup, Owner, SkillView};
 use crate::disk;
 use crate::lsp::analysis::references::{self, Search};
@@ -22,7 +23,10 @@ pub(super) fn refusal(message: String) -> Error {
 /// Makes the quick checks that do not depend on the new name, and returns the skill.
 pub fn check_skill<'a>(catalog: &'a Catalog, lookup: Lookup<'a>) -> Result<SkillView<'a>> {
     let Lookup::Skill(skill) = lookup else {
-        return Err(refusal(format!("it cannot be renamed now: {}", catalog.describe(lookup, Caller::User))));
+        return Err(refusal(format!(
+            "it cannot be renamed now: {}",
+            advice::describe(catalog, lookup, Caller::User)
+        )));
     };
     if !catalog.inputs.options.trusted {
         let message = "renaming needs a trusted workspace; open a folder and trust it";

@@ -1,4 +1,4 @@
-//! Wakes the thread that follows changes, and tells when that thread has caught up.
+//! Wakes the thread that reads the reports, and tells when that thread has caught up.
 
 use std::sync::OnceLock;
 use std::sync::mpsc::SyncSender;
@@ -6,13 +6,13 @@ use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex};
 
+use super::plan::WatchReport;
 use crate::protocol::WatchStatus;
-use crate::watch::WatchReport;
 
 const STATUS_PATIENCE: Duration = Duration::from_secs(10);
 
 #[derive(Default)]
-pub(super) struct WatchProgress {
+pub struct WatchProgress {
     /// This is set once changes are followed. `None` in the channel only wakes the thread.
     pub channel: OnceLock<SyncSender<Option<WatchReport>>>,
     progress: Mutex<Progress>,

@@ -3,50 +3,40 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::agents::{self, Setups};
+use super::folders::{FolderState, extension_job, root_job};
+use super::installed_plugins;
+use crate::agents::Setups;
 use crate::catalog::{ExtensionInput, Inputs, ProjectInput, RootInput, SessionOptions};
 use crate::discovery::{Source, SymlinkPolicy};
-use crate::disk::{self, AppDirs, Job, Watchdog};
+use crate::disk::{AppDirs, Watchdog};
 use crate::host;
-use crate::installed_plugins;
 use crate::model::extension::Extension;
 use crate::model::problem::Problem;
-use crate::model::root::{Availability, Root};
-use crate::repository::root_source;
+use crate::model::root::Root;
 use crate::settings::Settings;
-use crate::store::{Manifest, RootRow, State, StoredExtension, StoredRoot};
+use crate::store::{RootRow, State, StoredExtension, StoredRoot};
 
 /// Builds a session's [`Inputs`] from the state file, the settings and the folders on disk.
-pub(super) struct SourceFinder<'a> {
+pub struct SourceFinder<'a> {
     pub dirs: &'a AppDirs,
     pub watchdog: &'a Watchdog,
     pub state: Result<&'a State, &'a Problem>,
     pub options: &'a SessionOptions,
 }
 
-/// What the disk says of a root's or an extension's folder.
-struct FolderState {
-    availability: Availability,
-    /// Where the path leads, if anywhere.
-    real: Option<PathBuf>,
-    /// Why the folder is not available.
-    detail: Option<String>,
-    manifest: Option<Manifest>,
-    source: Option<Arc<Source>>,
-}
-
 impl SourceFinder<'_> {
-    pub fn inputs(&self, settings: Settings, agents: Arc<Setups>) -> Inputs {
+    /// `earlier` is what the session last had. Sources that are still the same are taken from it.
+    pub fn inputs(&self, settings: Settings, agents: Arc<Setups>, earlier: Option<&Inputs>) -> Inputs {
         let rows = self.state.map(|state| state.roots(&self.workspace())).unwrap_or_default();
         let rows = host::with_session_roots(rows, &self.options.roots);
         let stored_extensions = self.state.map_or(&[][..], |state| &state.extensions);
-        let stored_roots = rows.iter().filter_map(|row| match row {
-            RootRow::Valid(root) => Some(root),
-            RootRow::Invalid(_) => None,
+        let earlier = earlier.filter(|it| it.settings.folders() == settings.folders());
+        let root_jobs = rows.iter().enumerate().filter_map(|(position, row)| {
+            let RootRow::Valid(stored) = row else { return None };
+            let source = earlier.and_then(|it| source_kept_from(it.roots.get(position)?, stored));
+            Some(root_job(stored, &settings, self.options, source))
         });
-        let jobs = stored_roots
-            .map(|root| root_job(root, &settings, self.options))
-            .chain(stored_extensions.iter().map(extension_job));
+        let jobs = root_jobs.chain(stored_extensions.iter().map(extension_job));
         let mut answers = self.watchdog.run_all(jobs.collect(), 1).into_iter();
         let mut unresponsive = Vec::new();
         let mut next_folder = |path: &str| {
@@ -155,80 +145,18 @@ impl SourceFinder<'_> {
     }
 }
 
-pub(super) fn is_workspace_missing(options: &SessionOptions) -> bool {
+pub fn is_workspace_missing(options: &SessionOptions) -> bool {
     options.has_workspace && !options.origin.is_dir()
+}
+
+/// The source of `earlier`, if `stored` names the same folders.
+fn source_kept_from(earlier: &RootInput, stored: &StoredRoot) -> Option<Arc<Source>> {
+    let is_same = earlier.root.path.as_ref() == Some(&stored.path)
+        && earlier.root.folders.as_deref().unwrap_or_default() == stored.folders;
+    earlier.source.clone().filter(|_| is_same)
 }
 
 fn root_input(stored: &StoredRoot, folder: FolderState) -> RootInput {
     let root = Root { detail: folder.detail, ..stored.describe(folder.availability) };
     RootInput { root, real: folder.real, source: folder.source }
-}
-
-fn root_job(stored: &StoredRoot, settings: &Settings, options: &SessionOptions) -> Job<FolderState> {
-    let path = PathBuf::from(&stored.path);
-    let is_on = stored.skills_enabled && settings.additional_roots();
-    if !is_on && !options.checks_off_roots && !path.starts_with(&options.origin) {
-        return Job::new(Path::new(&stored.path), move || FolderState::unchecked(path));
-    }
-    let stored_folders = stored.folders.clone();
-    let skill_folders = is_on.then(|| agents::skill_folders(settings, &path));
-    Job::new(Path::new(&stored.path), move || {
-        let _ = disk::fault::point("root");
-        let folder = FolderState::of(&path);
-        let skill_folders = skill_folders.filter(|_| folder.availability == Availability::Available);
-        let source = skill_folders.map(|folders| Arc::new(root_source(&path, folders, &stored_folders)));
-        FolderState { source, ..folder }
-    })
-}
-
-fn extension_job(stored: &StoredExtension) -> Job<FolderState> {
-    let owned = stored.clone();
-    Job::new(Path::new(&stored.path), move || {
-        let path = Path::new(&owned.path);
-        let folder = FolderState::of(path);
-        if folder.availability != Availability::Available {
-            return folder;
-        }
-        match owned.read_manifest() {
-            Ok(manifest) => {
-                let source = Some(Arc::new(Source::of_manifest(path, &manifest)));
-                FolderState { manifest: Some(manifest), source, ..folder }
-            }
-            Err(cause) => FolderState { availability: Availability::Invalid, detail: Some(cause), ..folder },
-        }
-    })
-}
-
-impl FolderState {
-    fn of(path: &Path) -> Self {
-        let (availability, shown) = (disk::availability(path), path.display());
-        let (real, detail) = match availability {
-            Availability::Missing => {
-                (None, Some(format!("there is no folder at {shown}; bring it back, or remove the entry")))
-            }
-            Availability::Redirected => (
-                disk::real_path(path).ok(),
-                Some(format!(
-                    "{shown} now leads somewhere else; bring the folder back, or register its real path"
-                )),
-            ),
-            Availability::Available | Availability::Invalid => (Some(path.to_owned()), None),
-        };
-        Self { availability, real, detail, manifest: None, source: None }
-    }
-
-    fn unchecked(path: PathBuf) -> Self {
-        Self {
-            availability: Availability::Available,
-            real: Some(path),
-            detail: None,
-            manifest: None,
-            source: None,
-        }
-    }
-
-    fn unresponsive(path: &Path) -> Self {
-        let detail = Some(disk::unresponsive(path));
-        Self { availability: Availability::Missing, real: None, detail, manifest: None, source: None }
-    }
 }

@@ -1,0 +1,46 @@
+//! Registers whatever a folder holds: its plugins, and a root for its other skills.
+
+use std::path::Path;
+
+use super::draft::Draft;
+use crate::model::error::Result;
+use crate::protocol::LeftOut;
+use crate::repository::Contents;
+use crate::store::RootEdit;
+
+/// What one commit registered.
+pub struct Registered {
+    pub root_id: Option<String>,
+    pub extension_ids: Vec<String>,
+    pub left_out: Vec<LeftOut>,
+}
+
+impl Draft<'_> {
+    /// A plugin whose name is taken is left out. That is a refusal only if nothing else is added.
+    pub fn add_contents(
+        &mut self,
+        given: &Path,
+        contents: &Contents,
+        everywhere: bool,
+    ) -> Result<Registered> {
+        let (mut extension_ids, mut left_out, mut refusal) = (Vec::new(), contents.left_out.clone(), None);
+        for plugin in &contents.plugins {
+            match plugin.register(&mut self.state, &self.workspace, everywhere) {
+                Ok(id) => extension_ids.push(id),
+                Err(error) => {
+                    left_out.push(LeftOut {
+                        path: plugin.folder.display().to_string(),
+                        detail: error.message.clone(),
+                    });
+                    refusal.get_or_insert(error);
+                }
+            }
+        }
+        let edit = contents.root_folders.clone().map(RootEdit::of_folders);
+        let root_id = edit.map(|edit| self.add_root(given, &edit)).transpose()?.map(|(id, _)| id);
+        match refusal {
+            Some(error) if root_id.is_none() && extension_ids.is_empty() => Err(error),
+            _ => Ok(Registered { root_id, extension_ids, left_out }),
+        }
+    }
+}
