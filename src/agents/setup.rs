@@ -40,6 +40,11 @@ impl Setup {
     pub fn switch_for(&self, skill: SwitchInputs<'_>) -> Option<&Switch> {
         self.switches.iter().find(|switch| switch.matches(skill))
     }
+
+    /// Whether `source` scans one of the agent's folders.
+    pub(super) fn reads(&self, source: &Source) -> bool {
+        self.folders.iter().any(|folder| folder.is_scanned_by(source))
+    }
 }
 
 /// A place where an agent looks for skills or commands.
@@ -50,6 +55,15 @@ pub struct Folder {
     pub layout: Layout,
     /// Whether a settings file names it, so that it is none of the agent's usual folders.
     pub is_named: bool,
+}
+
+impl Folder {
+    pub(super) fn is_scanned_by(&self, source: &Source) -> bool {
+        match &self.owner {
+            Owner::Plugin(plugin) => plugin.source.as_deref() == Some(source),
+            _ => source.folders.iter().chain(&source.command_folders).any(|it| it.as_os_str() == self.path),
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -3,11 +3,12 @@
 //! What an agent *has* is what it would offer if it were started now. Its *share* is the catalog, less
 //! what its own settings turn off, and less the commands and plugins of other agents.
 
-use std::collections::HashMap;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use super::setup::{Depth, Folder, Owner, Setup};
+use foldhash::HashMap;
+
+use super::setup::{Depth, Folder, Setup};
 use super::setups::Setups;
 use super::switch::{Effect, SwitchInputs};
 use super::view::{OfferState, View};
@@ -19,7 +20,7 @@ pub struct Views {
     setups: Arc<Setups>,
     /// Every source that the session scans.
     scans: Vec<(Arc<Source>, Arc<Scan>)>,
-    views: [OnceLock<View>; AgentId::ALL.len()],
+    views: [OnceLock<Arc<View>>; AgentId::ALL.len()],
 }
 
 /// What decides whether one of the catalog's skills is in an agent's share.
@@ -51,28 +52,41 @@ impl Views {
         Self { setups, scans, views: Default::default() }
     }
 
-    /// Whether `other` was made from the same, so that the views that it has built still hold.
-    pub fn has_inputs_of(&self, other: &Self) -> bool {
-        let is_same = |((a, a_scan), (b, b_scan)): (&(_, _), &(_, _))| a == b && Arc::ptr_eq(a_scan, b_scan);
-        self.setups == other.setups
-            && self.scans.len() == other.scans.len()
-            && self.scans.iter().zip(&other.scans).all(is_same)
+    /// Takes over each view that `earlier` has built, unless its agent reads something that has changed.
+    pub fn keep_views_of(&self, earlier: &Self) {
+        let sources = |views: &Self| views.scans.iter().map(|(source, _)| source.clone()).collect::<Vec<_>>();
+        if self.setups != earlier.setups || sources(self) != sources(earlier) {
+            return;
+        }
+        let changed: Vec<_> = self.changed_scans(earlier).map(|(source, _)| source).collect();
+        for &agent in AgentId::ALL {
+            if let Some(view) = earlier.views[agent as usize].get()
+                && !changed.iter().any(|source| self.setup(agent).reads(source))
+            {
+                self.views[agent as usize].get_or_init(|| view.clone());
+            }
+        }
     }
 
     /// Whether a source that both scan holds other files now.
     pub fn has_other_files_than(&self, earlier: &Self) -> bool {
-        self.scans_beside(earlier).any(|(now, before)| now != before)
+        self.changed_scans(earlier).any(|(_, [now, before])| now != before)
     }
 
-    fn scans_beside<'a>(&'a self, earlier: &'a Self) -> impl Iterator<Item = (&'a Arc<Scan>, &'a Arc<Scan>)> {
+    /// Each source that both scan but whose scan is another now, with the new scan and the old.
+    fn changed_scans<'a>(&'a self, earlier: &'a Self) -> impl Iterator<Item = (&'a Source, [&'a Scan; 2])> {
         let before: HashMap<_, _> = earlier.scans.iter().map(|(source, scan)| (source, scan)).collect();
-        self.scans.iter().filter_map(move |(source, scan)| Some((scan, *before.get(source)?)))
+        self.scans.iter().filter_map(move |(source, now)| {
+            let old = before.get(source).filter(|old| !Arc::ptr_eq(old, now))?;
+            Some((&**source, [&**now, &***old]))
+        })
     }
 
     /// The keys of the skills that an agent may see otherwise than in `earlier`, if the setups are the same.
     pub fn keys_changed_since<'a>(&'a self, earlier: &'a Self) -> Vec<&'a str> {
-        let compared = self.scans_beside(earlier).filter(|_| self.setups.in_use().next().is_some());
-        let files = compared.flat_map(|(now, before)| now.changes_since(before)).flatten();
+        let is_read = |source: &Source| self.setups.in_use().any(|setup| setup.reads(source));
+        let compared = self.changed_scans(earlier).filter(|(source, _)| is_read(source));
+        let files = compared.flat_map(|(_, [now, before])| now.changes_since(before)).flatten();
         files
             .flat_map(|file| file.other_folder_key.as_deref().into_iter().chain([file.key.as_str()]))
             .collect()
@@ -84,14 +98,15 @@ impl Views {
 
     /// What the agent has among the files that the catalog scans.
     pub fn view(&self, agent: AgentId) -> &View {
-        self.views[agent as usize]
-            .get_or_init(|| View::build(self.setup(agent), |folder| Some(self.scan_of(folder)?.1.clone())))
+        self.views[agent as usize].get_or_init(|| {
+            View::build(self.setup(agent), |folder| Some(self.scan_of(folder)?.1.clone())).into()
+        })
     }
 
     /// All that each agent has. This reads the disk, since agents also look where the catalog does not:
     /// inside skills, in dot-folders, and in folders that the settings leave out.
     pub fn scan_views(&self, agents: &[AgentId]) -> Vec<View> {
-        let mut scans: HashMap<Source, Arc<Scan>> = HashMap::new();
+        let mut scans: HashMap<Source, Arc<Scan>> = HashMap::default();
         let mut scan_of = |folder: &Folder| {
             let (enters_skills, enters_dot_folders) =
                 (folder.layout.depth == Depth::Unlimited, folder.layout.dot_folders);
@@ -106,10 +121,7 @@ impl Views {
     }
 
     fn scan_of(&self, folder: &Folder) -> Option<&(Arc<Source>, Arc<Scan>)> {
-        self.scans.iter().find(|(source, _)| match &folder.owner {
-            Owner::Plugin(plugin) => plugin.source.as_ref() == Some(source),
-            _ => source.folders.iter().chain(&source.command_folders).any(|it| it.as_os_str() == folder.path),
-        })
+        self.scans.iter().find(|(source, _)| folder.is_scanned_by(source))
     }
 
     /// What keeps a skill that is on in the catalog out of the agent's share, if anything does.

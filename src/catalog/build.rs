@@ -16,7 +16,7 @@ impl Catalog {
     /// `scans` has one scan for each of [`Inputs::sources`], in that order.
     pub fn build(inputs: Arc<Inputs>, scans: Vec<Arc<Scan>>, touched: &mut TouchedPaths) -> Self {
         let sourced = inputs.sources().cloned().zip(scans.iter().cloned()).collect();
-        let agents = Arc::new(Views::new(inputs.agents.clone(), sourced));
+        let agents = Views::new(inputs.agents.clone(), sourced);
         let scans = inputs.sources().map(Arc::as_ptr).zip(scans).collect();
         let builder = Builder { inputs: &inputs, rules: inputs.rules(), scans };
         let mut namespaces = vec![builder.bare()];

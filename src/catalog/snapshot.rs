@@ -19,7 +19,7 @@ pub struct Catalog {
     pub inputs: Arc<Inputs>,
     /// The namespace of bare names, then one for each root in order, then one for each extension.
     pub namespaces: Vec<Namespace>,
-    pub agents: Arc<Views>,
+    pub agents: Views,
     /// Positions in `namespaces`, by the key of the label.
     pub(super) by_label: HashMap<String, usize>,
     pub(super) open_gates: OpenGates,

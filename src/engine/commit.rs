@@ -9,7 +9,6 @@ use crate::catalog::Catalog;
 use crate::discovery::SharedScan;
 use crate::disk::{self, WriteLock, Written};
 use crate::edits::{Draft, FileEdit};
-use crate::inputs::SourceFinder;
 use crate::model::decision::Scope;
 use crate::model::error::{ErrorCode, Result};
 use crate::model::root::Availability;
@@ -70,7 +69,7 @@ impl Engine {
         edit: impl Fn(&mut Draft) -> Result<T>,
     ) -> Result<Committed<T>> {
         let mut new_scans = None;
-        self.commit(session, Recheck::Sources, |snapshot| {
+        self.commit(session, Recheck::All, |snapshot| {
             let mut draft = snapshot.draft()?;
             let value = edit(&mut draft)?;
             new_scans.get_or_insert_with(|| self.scan_ahead(&draft));
@@ -84,7 +83,7 @@ impl Engine {
         session: Option<&str>,
         edit: impl Fn(&mut Draft) -> Result<T>,
     ) -> Result<Committed<T>> {
-        let snapshot = self.writable_snapshot(session, Recheck::Sources)?;
+        let snapshot = self.writable_snapshot(session, Recheck::All)?;
         let mut draft = snapshot.draft()?;
         let unchanged = Committed::new(edit(&mut draft)?, Vec::new(), snapshot.catalog.clone());
         let files = draft.into_file_edits()?.iter().map(|it| it.path.display().to_string()).collect();
@@ -98,10 +97,7 @@ impl Engine {
 
     /// Scans the sources that a draft adds before it is written, so that no other session waits for them.
     fn scan_ahead(&self, draft: &Draft) -> Vec<Arc<SharedScan>> {
-        let (now, state) = (&*draft.catalog.inputs, Ok(&draft.state));
-        let finder =
-            SourceFinder { dirs: &self.dirs, watchdog: &self.watchdog, state, options: &now.options };
-        self.scans.of(finder.inputs(now.settings.clone(), now.agents.clone(), Some(now)).sources())
+        self.scans.of(self.inputs_with(Ok(&draft.state), &draft.catalog.inputs).sources())
     }
 
     pub(super) fn commit_settings(

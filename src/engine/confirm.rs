@@ -41,7 +41,7 @@ impl Engine {
                 Err(RetryOrFail::Fail(error)) => return Err(error),
                 Err(RetryOrFail::Retry(stale)) => stale,
             };
-            let snapshot = self.refresh(session, Recheck::Sources);
+            let snapshot = self.refresh(session, Recheck::All);
             // A second miss suggests that many files changed at once.
             self.rescan(match round {
                 0 => Vec::from_iter(stale),

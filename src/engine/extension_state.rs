@@ -25,7 +25,7 @@ struct AcceptedUpdate {
 
 impl Engine {
     pub fn extension_state(&self, params: ExtensionParams) -> Result<WorkspaceExtensionState> {
-        let catalog = self.catalog(params.session.as_deref(), Recheck::Sources)?;
+        let catalog = self.catalog(params.session.as_deref(), Recheck::All)?;
         let (namespace, input) = catalog.extension(&params.extension)?;
         let mut winners: Vec<_> = catalog.skills_in(namespace).collect();
         winners.dedup_by_key(|skill| &skill.file.key);

@@ -17,7 +17,7 @@ use crate::repository;
 
 impl Engine {
     pub fn list_extensions(&self, params: SessionParams) -> Result<Extensions> {
-        let catalog = self.catalog(params.session.as_deref(), Recheck::Sources)?;
+        let catalog = self.catalog(params.session.as_deref(), Recheck::All)?;
         let extensions = catalog.inputs.extensions.iter().map(|input| input.extension.clone()).collect();
         Ok(Extensions { generation: catalog.generation, extensions })
     }
@@ -66,7 +66,7 @@ impl Engine {
 
     /// Does nothing for an extension that is unknown or not available; the commit reports that.
     pub(super) fn rescan_extension(&self, session: Option<&str>, wanted: &str) -> Result<()> {
-        let catalog = self.catalog(session, Recheck::Sources)?;
+        let catalog = self.catalog(session, Recheck::All)?;
         let source = catalog.extension(wanted).ok().and_then(|(_, input)| input.source.as_ref());
         self.rescan(Vec::from_iter(source.map(Rescan::whole)));
         Ok(())

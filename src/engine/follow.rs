@@ -43,7 +43,7 @@ impl Engine {
         self.scans.rescan(changes.rescans);
         for session in self.sessions.all() {
             if changes.owners {
-                self.refresh(&session, Recheck::Sources);
+                self.refresh(&session, Recheck::All);
             } else if is_woken || changes.config_files || !session.snapshot().has_current_scans() {
                 self.refresh(&session, Recheck::Switches);
             }

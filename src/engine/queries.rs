@@ -33,7 +33,7 @@ impl Engine {
     ) -> Result<T> {
         let all = params.all.unwrap_or(false);
         let session = self.sessions.get(params.session.as_deref())?;
-        let catalog = &self.refresh(&session, Recheck::Sources).catalog;
+        let catalog = &self.refresh(&session, Recheck::Folders).catalog;
         let generation = catalog.generation;
         if let Some(agent) = params.agent {
             let skills = agent_report::rows(catalog, agent, all, &self.check_agents(&session.snapshot()))
@@ -65,7 +65,7 @@ impl Engine {
     }
 
     pub fn list_agents(&self, params: SessionParams) -> Result<Agents> {
-        let snapshot = self.refresh(&*self.sessions.get(params.session.as_deref())?, Recheck::Sources);
+        let snapshot = self.refresh(&*self.sessions.get(params.session.as_deref())?, Recheck::All);
         let agents = agent_report::agents(&snapshot.catalog, &self.check_agents(&snapshot));
         Ok(Agents { generation: snapshot.catalog.generation, agents })
     }
@@ -99,7 +99,7 @@ impl Engine {
     }
 
     pub fn explain(&self, params: ExplainParams) -> Result<Explanation> {
-        let catalog = self.catalog(params.session.as_deref(), Recheck::Sources)?;
+        let catalog = self.catalog(params.session.as_deref(), Recheck::All)?;
         Ok(explain::explain(&catalog, &self.watchdog, &params.name))
     }
 }

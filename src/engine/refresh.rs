@@ -6,8 +6,10 @@ use super::session::{Session, Snapshot};
 use super::state::Engine;
 use crate::catalog::{Catalog, Inputs, SessionOptions, TouchedPaths};
 use crate::discovery::Rescan;
-use crate::inputs::{InputFiles, InputReader};
+use crate::inputs::{InputFiles, InputReader, SourceFinder};
 use crate::model::error::Result;
+use crate::model::problem::Problem;
+use crate::store::State;
 
 /// How much of the disk a request looks at before it reads the catalog.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -15,7 +17,9 @@ pub enum Recheck {
     /// The state file, the settings and every other configuration file.
     Switches,
     /// The folder of each root and extension as well.
-    Sources,
+    Folders,
+    /// Each agent's folders and plugins too. Lists leave those to the watcher, as they do skill files.
+    All,
 }
 
 impl Engine {
@@ -33,10 +37,12 @@ impl Engine {
         // Another thread may have done the work while this one waited.
         let before = session.snapshot();
         let earlier = &before.catalog.inputs;
-        let (inputs, files) = if recheck == Recheck::Switches && before.has_current_config() {
-            (earlier.clone(), before.files.clone())
-        } else {
-            self.read_inputs(&earlier.options, Some(earlier))
+        let (inputs, files) = match recheck {
+            Recheck::Switches if before.has_current_config() => (earlier.clone(), before.files.clone()),
+            Recheck::Folders if before.has_current_config() => {
+                (Arc::new(self.inputs_with(before.files.state.state(), earlier)), before.files.clone())
+            }
+            _ => self.read_inputs(&earlier.options, Some(earlier)),
         };
         let is_unchanged =
             inputs == *earlier && files.are_same_as(&before.files) && before.has_current_scans();
@@ -79,6 +85,13 @@ impl Engine {
         (Arc::new(inputs), files)
     }
 
+    /// The inputs that follow from `state`, with the settings and agents of `earlier`.
+    pub(super) fn inputs_with(&self, state: Result<&State, &Problem>, earlier: &Inputs) -> Inputs {
+        let Inputs { options, settings, agents, .. } = earlier;
+        let finder = SourceFinder { dirs: &self.dirs, watchdog: &self.watchdog, state, options };
+        finder.inputs(settings.clone(), agents.clone(), Some(earlier))
+    }
+
     fn build(&self, inputs: Arc<Inputs>, files: InputFiles, touched: &mut TouchedPaths) -> Snapshot {
         let shared = self.scans.of(inputs.sources());
         let scans: Vec<_> = shared.iter().map(|shared| shared.latest().scan.clone()).collect();
@@ -101,9 +114,7 @@ impl Engine {
         } else {
             let catalog = Arc::get_mut(&mut next.catalog).expect("it was just built");
             catalog.generation = before.catalog.generation + u64::from(!causes.is_empty());
-            if catalog.agents.has_inputs_of(&before.catalog.agents) {
-                catalog.agents = before.catalog.agents.clone();
-            }
+            catalog.agents.keep_views_of(&before.catalog.agents);
         }
         let next = Arc::new(next);
         session.advance(next.clone(), causes, |notice| {

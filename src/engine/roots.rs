@@ -17,7 +17,7 @@ use crate::store::import::{self, Tool};
 
 impl Engine {
     pub fn list_roots(&self, params: SessionParams) -> Result<Roots> {
-        let catalog = self.catalog(params.session.as_deref(), Recheck::Sources)?;
+        let catalog = self.catalog(params.session.as_deref(), Recheck::All)?;
         let additional_roots = catalog.inputs.settings.additional_roots();
         Ok(Roots { generation: catalog.generation, additional_roots, roots: catalog.roots() })
     }

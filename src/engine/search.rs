@@ -30,10 +30,10 @@ impl Engine {
     pub fn prompt(&self, PromptParams { session, budget, names, query }: PromptParams) -> Result<Prompt> {
         let names = names.unwrap_or(PromptNames::Reference);
         let Some(query) = query else {
-            let catalog = self.catalog(session.as_deref(), Recheck::Sources)?;
+            let catalog = self.catalog(session.as_deref(), Recheck::Folders)?;
             return Ok(delivery::prompt(&catalog, &[], |skill| skill.is_advertised(), budget, names));
         };
-        let catalog = self.indexed_catalog(session.as_deref(), Recheck::Sources)?;
+        let catalog = self.indexed_catalog(session.as_deref(), Recheck::Folders)?;
         let found =
             self.indexes.search(&catalog, &query, listing::most_lines(budget), SkillView::is_advertised);
         let matches: Vec<_> = found.skills.iter().map(|(skill, _)| *skill).collect();

@@ -12,7 +12,7 @@ use crate::model::skill::Caller;
 use crate::text::plain;
 
 pub fn list(engine: &Engine, client: Client, cursor: Option<String>) -> Result<ListPromptsResult> {
-    let catalog = engine.catalog(None, Recheck::Sources)?;
+    let catalog = engine.catalog(None, Recheck::Folders)?;
     let skills = page::after(&catalog, cursor.as_deref(), listed::prompt_filter(&catalog))?;
     let (prompts, next_cursor) = page::fill(skills, page::ROWS, |skill| (prompt(skill, client), 1));
     Ok(ListPromptsResult { prompts, next_cursor, ..ListPromptsResult::default() })

@@ -30,7 +30,7 @@ const MAX_BYTES: u64 = 16 << 20;
 const FILES_PER_PAGE: usize = 500;
 
 pub fn list(engine: &Engine, cursor: Option<String>) -> Result<ListSkillsResult> {
-    let catalog = engine.catalog(None, Recheck::Sources)?;
+    let catalog = engine.catalog(None, Recheck::Folders)?;
     let skills = page::after(&catalog, cursor.as_deref(), listed::is_for_model)?;
     let (entries, next_cursor) = page::fill(skills, FILES_PER_PAGE, |skill| {
         match engine.inspect(None, &skill.reference(), Caller::Model, entry).flatten() {
@@ -53,7 +53,7 @@ pub fn get(engine: &Engine, uri: &str) -> Result<GetSkillResult> {
 
 /// Lists each skill's `SKILL.md`, for clients without the extension.
 pub fn list_resources(engine: &Engine, cursor: Option<String>) -> Result<ListResourcesResult> {
-    let catalog = engine.catalog(None, Recheck::Sources)?;
+    let catalog = engine.catalog(None, Recheck::Folders)?;
     let skills = page::after(&catalog, cursor.as_deref(), listed::is_for_model)?;
     let (resources, next_cursor) = page::fill(skills, page::ROWS, |skill| {
         let address = Address::of(&skill.reference());

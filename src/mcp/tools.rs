@@ -57,7 +57,7 @@ struct Read {
 }
 
 pub fn list(engine: &Engine, client: Client) -> Result<ListToolsResult> {
-    let catalog = engine.catalog(None, Recheck::Sources)?;
+    let catalog = engine.catalog(None, Recheck::Folders)?;
     Ok(ListToolsResult::with_all_items(vec![
         tool::<Search>(SEARCH, search_description(&catalog, client)),
         tool::<Load>(LOAD, "Loads a skill's instructions. Follow them for the task at hand.".to_owned()),
@@ -86,7 +86,7 @@ pub fn instructions(engine: &Engine, client: Client) -> Result<String> {
     let mut text =
         format!("Before a task, look for the user's skill for it with {SEARCH}, and follow it with {LOAD}.");
     if client.needs_listing_in_instructions() {
-        text += &listing_for(&*engine.catalog(None, Recheck::Sources)?, client);
+        text += &listing_for(&*engine.catalog(None, Recheck::Folders)?, client);
     }
     Ok(text)
 }

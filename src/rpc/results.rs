@@ -5,6 +5,7 @@ use std::borrow::Borrow;
 use rayon::prelude::*;
 use serde::Serialize;
 
+use crate::catalog::SkillView;
 use crate::engine::Engine;
 use crate::model::error::Result;
 use crate::model::problem::Problem;
@@ -12,8 +13,8 @@ use crate::model::skill::Skill;
 use crate::protocol::{ListParams, SkillList};
 
 const ROWS_PER_PIECE: usize = 32;
-/// A list with fewer pieces than twice this is encoded on one thread.
-const MIN_PIECES_PER_THREAD: usize = 4;
+/// Fewer rows than this are encoded sooner than other threads start.
+const MIN_PARALLEL_ROWS: usize = 256;
 
 /// JSON text in pieces, so that threads can encode a long list together, and nothing copies it afterwards.
 pub struct EncodedResult {
@@ -54,10 +55,14 @@ struct ListSummary {
 pub(super) fn list(engine: &Engine, params: ListParams) -> Result<EncodedResult> {
     engine.list_with(params, |SkillList { generation, skills: made, problems, partial, removed }, views| {
         let mut pieces = vec![b"[".into(), encode_rows(&mut Vec::new(), made.into_iter())];
-        let runs = views.par_chunks(ROWS_PER_PIECE).with_min_len(MIN_PIECES_PER_THREAD);
-        pieces.par_extend(
-            runs.map_init(Vec::new, |scratch, run| encode_rows(scratch, run.iter().map(|it| it.to_skill()))),
-        );
+        let encode = |scratch: &mut Vec<u8>, run: &[SkillView<'_>]| {
+            encode_rows(scratch, run.iter().map(|skill| skill.to_skill()))
+        };
+        if views.len() < MIN_PARALLEL_ROWS {
+            pieces.push(encode(&mut Vec::new(), &views));
+        } else {
+            pieces.par_extend(views.par_chunks(ROWS_PER_PIECE).map_init(Vec::new, encode));
+        }
         if let Some(last_rows) = pieces[1..].iter_mut().rfind(|rows| !rows.is_empty()) {
             last_rows.pop();
         }
