@@ -81,7 +81,8 @@ fn rarity(term: Term, word: &str, uses: &[(u32, Counts)], totals: Totals) -> f32
     } else {
         totals.documents
     };
-    let idf = |count: usize| ((population.max(in_any_field) as f32 + 1.0) / (count as f32 + 0.5)).ln();
+    // `f32::ln` differs between systems, and would make every start load the system's maths library.
+    let idf = |count: usize| libm::logf((population.max(in_any_field) as f32 + 1.0) / (count as f32 + 0.5));
     let rarity = (1.0 - HEADER_RARITY_SHARE) * idf(in_any_field) + HEADER_RARITY_SHARE * idf(in_header);
     let is_filler = FILLERS.contains(&term) || word.bytes().all(|byte| byte.is_ascii_digit());
     if is_filler { rarity * FILLER_WEIGHT } else { rarity }

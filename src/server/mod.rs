@@ -15,6 +15,7 @@ mod session_queues;
 use std::io::{self, BufReader};
 use std::process::ExitCode;
 use std::sync::Arc;
+use std::{future, thread};
 
 use self::connection::Connection;
 use self::outbox::Outbox;
@@ -23,11 +24,12 @@ use crate::engine::Engine;
 /// Serves standard input and output until `exit` or the end of input.
 pub fn serve(engine: Arc<Engine>) -> io::Result<ExitCode> {
     crate::disk::leave_current_folder();
-    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_time().build()?;
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
+    let handle = runtime.handle().clone();
+    // This thread runs the language server's background tasks until the process ends.
+    thread::spawn(move || runtime.block_on(future::pending::<()>()));
     let outbox = Outbox::start(platform::raw_stdout()?);
-    let status =
-        Connection::new(engine, outbox.clone(), runtime.handle().clone()).run(BufReader::new(io::stdin()));
+    let status = Connection::new(engine, outbox.clone(), handle).run(BufReader::new(io::stdin()));
     outbox.flush();
-    runtime.shutdown_background();
     Ok(status)
 }
