@@ -309,6 +309,8 @@ pub struct Hook {
 pub enum HookEvent {
     Start,
     Prompt,
+    Tool,
+    Command,
 }
 
 #[derive(Args)]

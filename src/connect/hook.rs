@@ -7,9 +7,11 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::formats::Format;
+use super::guard;
 use super::planners::BLOCKED_NAMES_FILE;
 use super::views;
 use super::writer::ConfigText;
+use crate::catalog::Catalog;
 use crate::model::agent::AgentId;
 use crate::model::error::Result;
 use crate::protocol::AgentSync;
@@ -75,6 +77,28 @@ pub fn at_prompt(agent: AgentId, connection_folder: &Path, prompt: &str) -> Valu
     }
 }
 
+/// The answer before the model's tool loads a skill. The model is not told how to lift a switch.
+pub fn at_tool(agent: AgentId, catalog: &Catalog, input: &Value) -> Value {
+    let field = if agent == AgentId::Gemini { "name" } else { "skill" };
+    let name = input["tool_input"][field].as_str().unwrap_or_default();
+    let reason = "This skill is not available.";
+    match agent {
+        _ if !guard::is_off(catalog, agent, name) => json!({}),
+        AgentId::Gemini => json!({"decision": "deny", "reason": reason}),
+        _ => json!({"hookSpecificOutput": {
+            "hookEventName": "PreToolUse",
+            "permissionDecision": "deny",
+            "permissionDecisionReason": reason,
+        }}),
+    }
+}
+
+/// The answer before a typed command is sent. Qwen Code joins the names of several with spaces.
+pub fn at_command(agent: AgentId, catalog: &Catalog, input: &Value) -> Value {
+    let mut names = input["command_name"].as_str().unwrap_or_default().split(' ');
+    block(names.find(|name| guard::is_off(catalog, agent, name)), '/')
+}
+
 fn take_notice(file: &Path) -> Value {
     let Ok(notice) = fs::read_to_string(file) else { return json!({}) };
     let _ = fs::remove_file(file);
@@ -89,14 +113,14 @@ fn block_if_named(names_file: &Path, prompt: &str) -> Value {
     // These are the characters that Codex takes for a name after `$`.
     let is_name_char = |c: char| c.is_ascii_alphanumeric() || "_-:".contains(c);
     let mut named = prompt.split('$').skip(1).filter_map(|rest| rest.split(|c| !is_name_char(c)).next());
-    match named.find(|name| blocked.contains(name)) {
-        Some(name) => {
-            let reason =
-                message(&format!("${name} is off in this workspace. `skillcar why {name}` says why."));
-            json!({"decision": "block", "reason": reason})
-        }
-        None => json!({}),
-    }
+    block(named.find(|name| blocked.contains(name)), '$')
+}
+
+/// Stops the prompt if it names a skill that is `off`. The user typed `sign` before the name.
+fn block(off: Option<&str>, sign: char) -> Value {
+    let Some(name) = off else { return json!({}) };
+    let reason = format!("{sign}{name} is off in this workspace. `skillcar why {name}` says why.");
+    json!({"decision": "block", "reason": message(&reason)})
 }
 
 fn message(text: &str) -> String {

@@ -9,6 +9,7 @@ use super::state::Engine;
 use crate::catalog::Catalog;
 use crate::connect::{self, Launcher, Syncer, Workspaces};
 use crate::disk::AppDirs;
+use crate::model::agent::AgentId;
 use crate::model::decision::Scope;
 use crate::model::error::Result;
 use crate::protocol::{AgentSync, AgentsSynced, ConnectParams, DisconnectParams, SyncParams};
@@ -64,6 +65,13 @@ impl Engine {
     pub fn sync_connection(folder: &Path, cwd: &Path) -> Result<Vec<AgentSync>> {
         let Some((origin, launcher)) = connect::read_connection(folder)? else { return Ok(Vec::new()) };
         connect::sync(&*Self::launched_by(&launcher), &origin, cwd, false)
+    }
+
+    /// The catalog of the workspace that a hook's connection folder belongs to, if `agent` is still connected.
+    pub fn catalog_of_connection(folder: &Path, agent: AgentId, cwd: &Path) -> Option<Arc<Catalog>> {
+        let (origin, launcher) = connect::read_connection(folder).ok()??;
+        let (catalog, connected) = Self::launched_by(&launcher).read(&origin, cwd, &launcher).ok()?;
+        connected.contains_key(&agent).then_some(catalog)
     }
 
     /// Syncs each workspace that a commit may have affected. `files` are those that it wrote.

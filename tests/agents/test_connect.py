@@ -133,6 +133,39 @@ def test_a_connected_agent_has_its_share_and_afterwards_what_it_had(world, agent
     assert world.git("status", "--short") == ""
 
 
+def load_call(agent, name):
+    if agent == "gemini":
+        return ToolCall("activate_skill", {"name": name.replace(":", "-")})
+    return ToolCall("Skill" if agent == "claude" else "skill", {"skill": name})
+
+
+@pytest.mark.parametrize("agent", ["claude", "gemini", "qwen"])
+def test_a_switch_that_was_pulled_binds_the_very_next_start(world, agent):
+    for name in ["pdf", "lint"]:
+        write_skill(world.home / USER_FOLDER[agent], name)
+    world.configure(agent)
+    install_plugin(world, agent, make_plugin(world))
+    add_root(world)
+    settings = world.workspace / ".skillcar/settings.json"
+
+    def pull():
+        write(settings, {})
+        world.skillcar("connect", agent)
+        write(settings, {"skills": {"disabled": ["pdf", "kit:kit-off", "api:deploy"]}})
+
+    from_plugin = "kit-off" if agent == "gemini" else "kit:kit-off"
+    pull()
+    calls = [load_call(agent, name) for name in ["pdf", from_plugin, "api:deploy", "lint"]]
+    request = ask(world, agent, calls=calls).last
+    assert request.loaded == ["lint"]
+    assert "skillcar why" not in request.text
+
+    for name in ["pdf", "api:deploy"]:
+        pull()
+        refused = ask(world, agent, typed(agent, name, "now"))
+        assert [request.loaded for request in refused.requests] in ([], [[]]), name
+
+
 def test_with_all_agents_connected_each_has_its_share_once(world):
     for folder in [".agents", ".claude", ".codex", ".gemini", ".qwen", ".opencode", ".pi", ".dsh"]:
         write_skill(world.workspace / folder / "skills", f"in-{folder[1:]}")
@@ -187,6 +220,7 @@ def test_a_claude_plugin_with_a_secret_is_not_copied_but_its_skill_is_denied(wor
     assert "secret option" in world.skillcar("disable", "kit:kit-off")
     calls = [ToolCall("Skill", {"skill": "kit:kit-off"}), ToolCall("Skill", {"skill": "kit:kit-on"})]
     assert world.ask("claude", calls=calls).last.loaded == ["kit-on"]
+    assert world.ask("claude", "/kit:kit-off").requests == []
 
 
 def test_claude_in_a_worktree_obeys_the_choices_made_there(world):
@@ -256,6 +290,7 @@ def test_an_agent_still_starts_after_skillcar_is_uninstalled(world, agent):
     installed.unlink()
     shutil.rmtree(world.variables["SKILLCAR_HOME"])
 
-    run = ask(world, agent)
+    run = ask(world, agent, calls=[] if agent == "codex" else [load_call(agent, "lint")])
     assert "lint" in run.first.described
+    assert run.last.loaded == ([] if agent == "codex" else ["lint"])
     assert "Done." in run.output

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value, json};
 
-use super::site::{BARE_PLUGIN, Site, hook_entry, skill_copy};
+use super::site::{BARE_PLUGIN, Site, hook_entry, skill_copy, tool_hook_entry};
 use crate::connect::difference::{Difference, NativeSkill, Plugin, Restricted, Restriction, Skill};
 use crate::connect::entries::Entry;
 use crate::connect::formats::Format;
@@ -42,6 +42,8 @@ pub fn plan(difference: &Difference, site: &Site) -> Plan {
     planner.add_missing();
     planner.add_marketplace();
     planner.set(hook_entry("SessionStart", site.direct_hook("start")));
+    planner.set(tool_hook_entry("PreToolUse", "Skill", site.direct_hook("tool")));
+    planner.set(hook_entry("UserPromptExpansion", site.direct_hook("command")));
     if let Some(main) = site.main_checkout.filter(|_| planner.inherited.is_some()) {
         planner.plan.gaps.push(Gap::imposed(format!(
             "Claude Code lets the settings of the main checkout, {}, win in its worktrees. Skills that are off \
@@ -179,8 +181,8 @@ impl Planner<'_> {
             .flat_map(|it| ["", " *"].map(|rest| format!("Skill({}{rest})", it.native.name)));
         self.set(Entry::items(&["permissions", "deny"], rules));
         let detail = format!(
-            "Claude Code's model cannot load it, but is still told of it, and it can still be typed. Its plugin \
-             cannot be replaced by a copy, because {obstacle}."
+            "It cannot be loaded, but Claude Code's model is still told of it. Its plugin cannot be replaced \
+             by a copy, because {obstacle}."
         );
         self.plan.gaps.extend(restricted.iter().map(|it| it.skill.gap(&detail)));
     }

@@ -7,7 +7,7 @@ use std::collections::HashSet;
 
 use serde_json::{Value, json};
 
-use super::site::{Site, command_file, hook_entry, name_of_added, skill_copy};
+use super::site::{Site, command_file, hook_entry, name_of_added, skill_copy, tool_hook_entry};
 use crate::connect::difference::{Difference, Skill};
 use crate::connect::entries::Entry;
 use crate::connect::formats::Format;
@@ -24,7 +24,11 @@ pub fn plan(difference: &Difference, site: &Site) -> Plan {
     plan.edit(
         site.in_workspace(SETTINGS),
         Format::Json,
-        [disabled, hook_entry("SessionStart", hook(site, "start"))],
+        [
+            disabled,
+            hook_entry("SessionStart", hook(site, "start")),
+            tool_hook_entry("BeforeTool", "activate_skill", hook(site, "tool")),
+        ],
     );
     if difference.missing.iter().any(|skill| skill.model_invocable) {
         serve_copies(&mut plan, site);

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::site::{Site, command_file, hook_entry, skill_copy};
+use super::site::{Site, command_file, hook_entry, skill_copy, tool_hook_entry};
 use crate::connect::difference::Difference;
 use crate::connect::entries::{self, Entry};
 use crate::connect::formats::Format;
@@ -31,7 +31,9 @@ pub fn plan(difference: &Difference, site: &Site) -> Plan {
     // Qwen Code approves a project's hooks as a whole, so one more would stop the user's own.
     if settings.get("hooks").is_none_or(entries::is_empty) {
         entries.push(hook_entry("SessionStart", site.direct_hook("start")));
-        plan.notes.push("Qwen Code runs skillcar's hook only after you have approved it.".into());
+        entries.push(tool_hook_entry("PreToolUse", "skill", site.direct_hook("tool")));
+        entries.push(hook_entry("UserPromptExpansion", site.direct_hook("command")));
+        plan.notes.push("Qwen Code runs skillcar's hooks only after you have approved them.".into());
     } else {
         plan.gaps.push(Gap::imposed(
             "No hook was added, because Qwen Code would then withhold this project's own hooks. After editing \

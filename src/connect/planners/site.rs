@@ -104,6 +104,11 @@ pub fn hook_entry(event: &str, hook: Value) -> Entry {
     Entry::items(&["hooks", event], [json!({"hooks": [hook]})])
 }
 
+/// The same for an event about a tool, where `hook` runs only for the tool of this name.
+pub fn tool_hook_entry(event: &str, tool: &str, hook: Value) -> Entry {
+    Entry::items(&["hooks", event], [json!({"matcher": format!("^{tool}$"), "hooks": [hook]})])
+}
+
 /// A copy of a skill's folder, in which the skill has `name`.
 pub fn skill_copy(skill: &Skill, name: String) -> FolderCopy {
     FolderCopy {

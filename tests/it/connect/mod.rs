@@ -5,6 +5,7 @@
 mod copies;
 mod files;
 #[cfg(debug_assertions)]
+mod hooks;
 mod model;
 mod support;
 mod syncing;

@@ -1,8 +1,5 @@
 //! When agents are synced, and what the user is told.
 
-use std::io::Write;
-use std::process::Stdio;
-
 use serde_json::{Value, json};
 
 use super::support::*;
@@ -107,48 +104,6 @@ fn turning_a_skill_off_names_the_agents_that_still_have_it() {
     assert_eq!(column(&result["stillIn"], "agent"), ["claude", "codex"]);
     assert_eq!(result["stillIn"][0]["references"], json!(["/pdf"]));
     world.ok("disable lint").says("skillcar connect claude");
-}
-
-/// Runs a hook as an agent that strips the environment would, from another folder.
-fn run_hook(world: &World, event: &str, agent: &str, input: Value) -> Value {
-    let mut command = world.command();
-    command.env_remove("SKILLCAR_HOME").env_remove("CLAUDE_CONFIG_DIR").current_dir(world.path("api"));
-    command.args(["hook", event, agent]).arg(connection_folder(world));
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    write!(child.stdin.take().unwrap(), "{input}").unwrap();
-    let run = Run::from(child.wait_with_output().unwrap());
-    assert_eq!(run.status, 0);
-    run.json()
-}
-
-#[test]
-fn a_hook_syncs_with_the_folders_of_the_shell_that_connected() {
-    let world = furnished();
-    world.rename("home/.claude", "moved");
-    let connected =
-        world.command().args(["connect", "claude"]).env("CLAUDE_CONFIG_DIR", world.path("moved")).output();
-    assert!(connected.unwrap().status.success());
-    assert_eq!(run_hook(&world, "start", "claude", json!({})), json!({}));
-
-    world.set_settings("user", json!({"disabled": ["pdf"]}));
-    let answer = run_hook(&world, "start", "claude", json!({}));
-    assert_eq!(answer["hookSpecificOutput"]["reloadSkills"], true);
-    assert_eq!(document(&world, CLAUDE)["skillOverrides"], json!({"pdf": "off"}));
-
-    world.write("own/settings.json", "{");
-    let answer = run_hook(&world, "start", "claude", json!({}));
-    assert!(answer["systemMessage"].as_str().unwrap().contains("settings.json"), "{answer}");
-}
-
-#[test]
-fn the_prompt_hook_stops_only_a_skill_that_is_off() {
-    let world = furnished();
-    world.ok("connect codex");
-    world.ok("disable pdf");
-    let decision =
-        |prompt: &str| run_hook(&world, "prompt", "codex", json!({"prompt": prompt}))["decision"].clone();
-    assert_eq!(decision("use $lint, then $pdf."), "block");
-    assert_eq!(decision("a pdf, $pdf-tools and $lint"), Value::Null);
 }
 
 #[test]
