@@ -259,9 +259,13 @@ impl Walk<'_> {
         if known.file.rank != self.rank || file.as_os_str() != known.file.real.as_os_str() {
             return None;
         }
-        let is_untouched = self.touched_folders.is_some_and(|it| !it.contains(folder.real.as_os_str()))
-            && known.file.dependencies.is_empty()
-            && !folder.passes_a_link();
+        let is_touched = self.touched_folders.map(|it| it.contains(folder.real.as_os_str()));
+        // An event outweighs a fingerprint, which on Windows two files can share.
+        if is_touched == Some(true) {
+            return None;
+        }
+        let is_untouched =
+            is_touched.is_some() && known.file.dependencies.is_empty() && !folder.passes_a_link();
         let holds = is_untouched
             || (known.fingerprint? == FileFingerprint::of(&file.symlink_metadata().ok()?)?
                 && !policy_file::may_exist(&folder.real));

@@ -192,6 +192,9 @@ pub struct FileFingerprint {
     /// Tells a file from a twin, written in the same instant, whose folder is moved into its place.
     #[cfg(unix)]
     inode: u64,
+    /// Windows gives neither of those without opening the file.
+    #[cfg(windows)]
+    created: Option<SystemTime>,
 }
 
 impl FileFingerprint {
@@ -209,6 +212,8 @@ impl FileFingerprint {
             changed: (metadata.ctime(), metadata.ctime_nsec()),
             #[cfg(unix)]
             inode: metadata.ino(),
+            #[cfg(windows)]
+            created: metadata.created().ok(),
         })
     }
 }
