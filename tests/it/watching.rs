@@ -33,13 +33,15 @@ fn open_other(world: &World, server: &mut Server) -> Value {
 fn the_setting_switches_between_polling_and_events_without_a_restart() {
     let world = World::new();
     world.skill("app", "pdf");
+    world.skill("home", "lint");
     let mut server = watching(&world);
     world.write("own/settings.json", POLL);
     server.next_change();
     let status = watch(&mut server);
     assert_eq!((&status["mode"], &status["watches"]), (&json!("poll"), &json!(0)));
-    world.write(PDF, skill_file("pdf", "Polled"));
-    await_description(&mut server, "/pdf", "Polled");
+    // This is not the skill that is edited below, since Wine never watches a folder a second time.
+    world.write("home/.agents/skills/lint/SKILL.md", skill_file("lint", "Polled"));
+    await_description(&mut server, "/lint", "Polled");
 
     server.changes();
     world.remove("own/settings.json");
