@@ -49,7 +49,7 @@ pub fn run(console: &Console) -> Outcome {
     console.line("");
     console
         .line(format!("That took {} ms, and the temporary folder is gone.", started.elapsed().as_millis()));
-    console.line("For your own skills: skillcar list, and skillcar root add PATH");
+    console.line("For your own skills: skillcar list, and skillcar add PATH");
     Ok(ExitCode::SUCCESS)
 }
 

@@ -166,6 +166,10 @@ impl Syncer {
             result.files.extend(outcome.files.iter().map(|path| path.display().to_string()));
             result.gaps.extend(outcome.gaps);
         }
+        for result in &mut results {
+            let mut seen = BTreeSet::new();
+            result.files.retain(|file| seen.insert(file.clone()));
+        }
         Ok(results)
     }
 }

@@ -26,6 +26,11 @@ pub fn prompt_filter(catalog: &Catalog) -> impl Fn(SkillView<'_>) -> bool + use<
 }
 
 fn agent_has(skill: SkillView<'_>) -> bool {
-    let offer = skill.catalog.inputs.options.agent.and_then(|agent| skill.offer_in(agent));
-    offer.is_some_and(|offer| offer.is_on())
+    let options = &skill.catalog.inputs.options;
+    let Some(agent) = options.agent else { return false };
+    let setup = skill.catalog.agents.setup(agent);
+    // These agents read what `skillcar connect` wrote only in the workspace's top folder.
+    let misses_settings = matches!(agent, AgentId::Gemini | AgentId::Qwen) && options.cwd != *options.origin;
+    let has_its_share = setup.connected && setup.trusted && !misses_settings;
+    has_its_share || skill.offer_in(agent).is_some_and(|offer| offer.is_on())
 }

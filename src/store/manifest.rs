@@ -127,10 +127,9 @@ impl Manifest {
 
     /// The first manifest that the canonical `folder` has. A `package.json` counts only if it is pi's.
     pub fn file_in(folder: &Path) -> Option<&'static str> {
-        Self::FILES.into_iter().find(|file| {
-            exists(&folder.join(file))
-                && (*file != PI_MANIFEST || read_json(folder, file).is_ok_and(|json| json["pi"].is_object()))
-        })
+        Self::FILES
+            .into_iter()
+            .find(|file| exists(&folder.join(file)) && (*file != PI_MANIFEST || is_pi_package(folder)))
     }
 
     /// Reads the first manifest in the canonical `folder`.
@@ -320,12 +319,21 @@ impl Plugin<'_> {
 
 /// Reads the JSON object in a file of the canonical `folder`. The error names the file and the cause.
 pub(super) fn read_json(folder: &Path, file: &str) -> Result<Value, String> {
-    let read = || {
-        let confined = ConfinedDir::open(folder).map_err(|error| error.to_string())?;
-        let bytes = confined.read_inside(Path::new(file), MAX_MANIFEST_BYTES).map_err(|e| e.to_string())?;
-        json_object(&bytes)
-    };
-    read().map_err(|cause| format!("{}: {cause}", folder.join(file).display()))
+    let json = read_bytes(folder, file).and_then(|bytes| json_object(&bytes));
+    json.map_err(|cause| format!("{}: {cause}", folder.join(file).display()))
+}
+
+fn read_bytes(folder: &Path, file: &str) -> Result<Vec<u8>, String> {
+    let confined = ConfinedDir::open(folder).map_err(|error| error.to_string())?;
+    confined.read_inside(Path::new(file), MAX_MANIFEST_BYTES).map_err(|error| error.to_string())
+}
+
+/// A `package.json` that does not parse counts if it has pi's key, so that its fault is reported.
+fn is_pi_package(folder: &Path) -> bool {
+    read_bytes(folder, PI_MANIFEST).is_ok_and(|bytes| match json_object(&bytes) {
+        Ok(json) => json["pi"].is_object(),
+        Err(_) => disk::decode(&bytes).is_ok_and(|(text, _)| text.contains("\"pi\":")),
+    })
 }
 
 /// The JSON object in another tool's file, however it was saved.

@@ -119,6 +119,16 @@ fn an_agent_is_told_only_of_what_it_lacks_and_can_still_load_what_it_has() {
 }
 
 #[test]
+fn a_connected_agent_is_not_told_again_of_what_it_was_given() {
+    let world = world_with_a_root();
+    world.ok("connect claude");
+    let (mut claude, _) = Agent::start_as(&world, CLAUDE, &[]);
+    assert!(!claude.listing().contains("deploy"));
+    claude.tool("load_skill", json!({"skill": "api:deploy"})).unwrap();
+    assert!(Agent::start_as(&world, GEMINI, &[]).0.listing().contains("api:deploy"));
+}
+
+#[test]
 fn a_skill_that_the_agent_has_turned_off_is_off_for_that_agent_alone() {
     let world = World::new();
     write_skill(&world, "app/.claude/skills", "pdf");

@@ -50,6 +50,17 @@ fn an_ordinary_package_json_is_no_manifest() {
 }
 
 #[test]
+fn a_package_json_that_does_not_parse_is_a_fault_only_in_a_pi_package() {
+    let world = World::new();
+    world.skills_at(&["kit/skills/a"]);
+    world.write("kit/package.json", r#"{"name": "kit", "pi": {"skills": ["!skills/a"]"#);
+    world.exits(1, "add ../kit").says("not valid JSON");
+    world.write("kit/package.json", r#"{"name": "kit", "#);
+    world.ok("add ../kit");
+    assert_eq!(world.listed(), ["/kit:a"]);
+}
+
+#[test]
 fn a_path_may_name_a_file() {
     let world = World::new();
     world.skills_at(&["kit/extras/a"]);
