@@ -33,7 +33,7 @@ pub struct SessionOptions {
     pub has_workspace: bool,
     pub scans: SourceFilter,
     /// Whether to find out if the folder of a root that is off is still there.
-    pub checks_off_roots: bool,
+    pub checks_disabled_roots: bool,
     /// The profile that the host chose.
     pub profile: Option<String>,
     /// The host's own skill folders.

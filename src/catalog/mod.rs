@@ -6,6 +6,7 @@
 mod agent_views;
 mod build;
 mod complete;
+mod contents;
 mod diff;
 mod inputs;
 mod lookup;
@@ -14,8 +15,8 @@ mod path_gates;
 mod problems;
 mod skill_view;
 mod skills;
-mod snapshot;
 
+pub use self::contents::Catalog;
 pub use self::inputs::{
     ExtensionInput, Inputs, InstalledPlugin, ProjectInput, RootInput, SessionOptions, SourceFilter,
 };
@@ -24,4 +25,3 @@ pub use self::namespace::{Namespace, Owner, ScannedSource};
 pub use self::path_gates::TouchedPaths;
 pub use self::problems::WORKSPACE_MISSING;
 pub use self::skill_view::{RuledName, SkillView};
-pub use self::snapshot::Catalog;

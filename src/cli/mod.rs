@@ -108,10 +108,10 @@ fn dispatch(Cli { command, folder, untrusted, .. }: Cli, console: &Console) -> O
 
 /// A command reads only what its answer depends on.
 fn reads_of(command: &Command) -> Reads {
-    let all = Reads { scans: SourceFilter::All, checks_off_roots: true };
+    let all = Reads { scans: SourceFilter::All, checks_disabled_roots: true };
     match command {
         Command::List(_) | Command::Disable { .. } | Command::Enable(_) | Command::Reset(_) => {
-            Reads { checks_off_roots: false, ..all }
+            Reads { checks_disabled_roots: false, ..all }
         }
         Command::Root(RootCommand::Remove { .. } | RootCommand::All { .. })
         | Command::Extension(ExtensionCommand::List | ExtensionCommand::Remove { .. })
@@ -119,9 +119,9 @@ fn reads_of(command: &Command) -> Reads {
         | Command::Connect(_)
         | Command::Sync { .. }
         | Command::Disconnect { .. }
-        | Command::Import(_) => Reads { scans: SourceFilter::None, checks_off_roots: false },
+        | Command::Import(_) => Reads { scans: SourceFilter::None, checks_disabled_roots: false },
         Command::Root(_) => Reads { scans: SourceFilter::Roots, ..all },
-        Command::Extension(_) => Reads { scans: SourceFilter::Extensions, checks_off_roots: false },
+        Command::Extension(_) => Reads { scans: SourceFilter::Extensions, checks_disabled_roots: false },
         _ => all,
     }
 }

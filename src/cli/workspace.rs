@@ -27,28 +27,28 @@ pub struct Workspace<'a> {
 pub struct Reads {
     pub scans: SourceFilter,
     /// A process that has touched a hung mount may be unable to exit, so a root that is off is best left alone.
-    pub checks_off_roots: bool,
+    pub checks_disabled_roots: bool,
 }
 
 impl<'a> Workspace<'a> {
     pub fn open(
         dirs: AppDirs,
         trusted: bool,
-        Reads { scans, checks_off_roots }: Reads,
+        Reads { scans, checks_disabled_roots }: Reads,
         console: &'a Console,
     ) -> Result<Self, Failure> {
         let cwd = env::current_dir().map_err(|error| {
             Failure::Refused(format!("the current folder cannot be read: {error}; name another with -C"))
         })?;
         let engine = ManuallyDrop::new(Engine::new(dirs));
-        let options = SessionOptions { scans, checks_off_roots, ..engine.options_at(&cwd, trusted)? };
+        let options = SessionOptions { scans, checks_disabled_roots, ..engine.options_at(&cwd, trusted)? };
         let origin = options.origin.to_path_buf();
         engine.open_default_session(options)?;
         Ok(Self { engine, console, origin })
     }
 
     pub fn catalog(&self) -> Result<Arc<Catalog>> {
-        self.engine.catalog(None, Recheck::Switches)
+        self.engine.catalog(None, Recheck::Config)
     }
 
     /// A path from the command line, which no shell may have expanded.

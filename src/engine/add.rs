@@ -18,7 +18,7 @@ impl Engine {
         let typed = self.dirs.absolute("path", &params.path)?;
         let given = repository::folder_meant_by(&typed);
         let top = edits::existing_folder(given)?;
-        let catalog = self.catalog(session, Recheck::Switches)?;
+        let catalog = self.catalog(session, Recheck::Config)?;
         let usual = agents::skill_folders(&catalog.inputs.settings, Path::new(&top));
         let root = catalog.inputs.roots.iter().map(|it| &it.root).find(|it| it.path.as_ref() == Some(&top));
         let contents = Contents::plan(Path::new(&top), &usual, root, catalog.origin())?;

@@ -106,7 +106,7 @@ impl Engine {
         scope: Scope,
         edit: impl Fn(&str) -> Result<String, SyntaxError>,
     ) -> Result<Committed<()>> {
-        self.commit(session, Recheck::Switches, |it| {
+        self.commit(session, Recheck::Config, |it| {
             Ok(((), Vec::from_iter(FileEdit::of_settings(&it.catalog, &it.files, scope, &edit)?)))
         })
     }
@@ -156,11 +156,7 @@ impl Engine {
                 files.push(path);
             }
             drop((lock, rebuilding));
-            return Ok(Committed::new(
-                value,
-                files,
-                self.refresh(&session, Recheck::Switches).catalog.clone(),
-            ));
+            return Ok(Committed::new(value, files, self.refresh(&session, Recheck::Config).catalog.clone()));
         }
         Err(ErrorCode::StorageBusy.because("another program keeps rewriting the file; try again"))
     }

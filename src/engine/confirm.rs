@@ -36,7 +36,7 @@ impl Engine {
         mut attempt: impl FnMut(&Snapshot) -> Result<T, RetryOrFail>,
     ) -> Result<T> {
         for round in 0..MAX_ATTEMPTS {
-            let stale = match attempt(&self.refresh(session, Recheck::Switches)) {
+            let stale = match attempt(&self.refresh(session, Recheck::Config)) {
                 Ok(result) => return Ok(result),
                 Err(RetryOrFail::Fail(error)) => return Err(error),
                 Err(RetryOrFail::Retry(stale)) => stale,
@@ -95,7 +95,7 @@ impl Engine {
         for grant in grants {
             self.confirm(snapshot, snapshot.catalog.find(&grant.id))?;
         }
-        let latest = self.refresh(session, Recheck::Switches);
+        let latest = self.refresh(session, Recheck::Config);
         if grants.iter().all(|grant| grant.holds_in(&latest.catalog)) {
             Ok(latest)
         } else {

@@ -18,7 +18,7 @@ use crate::store::{Connected, State};
 impl Engine {
     pub fn connect_agents(&self, params: ConnectParams) -> Result<AgentsSynced> {
         let (session, is_dry_run) = (params.session.as_deref(), params.dry_run == Some(true));
-        let catalog = self.writable_snapshot(session, Recheck::Switches)?.catalog.clone();
+        let catalog = self.writable_snapshot(session, Recheck::Config)?.catalog.clone();
         let agents = connect::agents_to_connect(&catalog, params.agents, &self.dirs.home)?;
         let mut syncer = Syncer::open(&self.dirs, catalog.origin(), is_dry_run)?;
         syncer.launch_as_this_process(&self.dirs)?;
@@ -35,7 +35,7 @@ impl Engine {
     }
 
     pub fn sync_agents(&self, SyncParams { session, check }: SyncParams) -> Result<AgentsSynced> {
-        let options = &self.writable_snapshot(session.as_deref(), Recheck::Switches)?.catalog.inputs.options;
+        let options = &self.writable_snapshot(session.as_deref(), Recheck::Config)?.catalog.inputs.options;
         Ok(AgentsSynced { agents: connect::sync(self, &options.origin, &options.cwd, check == Some(true))? })
     }
 
@@ -43,7 +43,7 @@ impl Engine {
         &self,
         DisconnectParams { session, agents }: DisconnectParams,
     ) -> Result<AgentsSynced> {
-        let snapshot = self.writable_snapshot(session.as_deref(), Recheck::Switches)?;
+        let snapshot = self.writable_snapshot(session.as_deref(), Recheck::Config)?;
         let syncer = Syncer::open(&self.dirs, snapshot.catalog.origin(), false)?;
         self.edit_state(session.as_deref(), |state, origin| {
             state.disconnect_agents(origin, agents.as_deref())
@@ -99,7 +99,7 @@ impl Engine {
 
     /// Writes the state without starting a sync, because the caller is one.
     fn edit_state(&self, session: Option<&str>, edit: impl Fn(&mut State, &str)) -> Result<()> {
-        let written = self.write(session, Recheck::Switches, |snapshot| {
+        let written = self.write(session, Recheck::Config, |snapshot| {
             let mut draft = snapshot.draft()?;
             edit(&mut draft.state, &draft.workspace);
             Ok(((), draft.into_file_edits()?))

@@ -57,7 +57,7 @@ impl Engine {
     fn accept(&self, params: SetStateParams) -> Result<AcceptedUpdate> {
         check_batch(&params.update)?;
         let session = self.sessions.get(params.session.as_deref())?;
-        let snapshot = self.refresh(&session, Recheck::Switches);
+        let snapshot = self.refresh(&session, Recheck::Config);
         snapshot.check_writable()?;
         let (session, catalog) = (session.id.clone(), &snapshot.catalog);
         let target = catalog.extension(&params.extension).map(|(_, input)| Extension {

@@ -45,7 +45,7 @@ impl Engine {
             if changes.owners {
                 self.refresh(&session, Recheck::All);
             } else if is_woken || changes.config_files || !session.snapshot().has_current_scans() {
-                self.refresh(&session, Recheck::Switches);
+                self.refresh(&session, Recheck::Config);
             }
         }
     }

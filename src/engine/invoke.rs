@@ -72,7 +72,7 @@ impl Engine {
             for grant in grants.as_deref().unwrap_or_default() {
                 self.confirm(snapshot, snapshot.catalog.find(&grant.id))?;
             }
-            let latest = &self.refresh(&session, Recheck::Switches).catalog;
+            let latest = &self.refresh(&session, Recheck::Config).catalog;
             let reason = match &grants {
                 Some(grants) => grants.iter().find_map(|grant| grant.check(latest).err()),
                 None => Some(Reason::Stale),

@@ -8,7 +8,7 @@ use crate::switches::profiles;
 
 impl Engine {
     pub fn list_profiles(&self, params: SessionParams) -> Result<Profiles> {
-        Ok(profiles::list(&*self.catalog(params.session.as_deref(), Recheck::Switches)?))
+        Ok(profiles::list(&*self.catalog(params.session.as_deref(), Recheck::Config)?))
     }
 
     pub fn use_profile(

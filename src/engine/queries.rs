@@ -79,7 +79,7 @@ impl Engine {
                 ErrorCode::InvalidParams
                     .because("offset: it must lie between two characters of text, in UTF-16 units")
             })?;
-        let catalog = self.catalog(session.as_deref(), Recheck::Switches)?;
+        let catalog = self.catalog(session.as_deref(), Recheck::Config)?;
         let offer = catalog.complete(&text, offset, limit.unwrap_or(DEFAULT_COMPLETIONS));
         let items = offer.iter().flat_map(|offer| &offer.skills).map(|skill| Completion {
             id: skill.id(),

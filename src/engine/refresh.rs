@@ -15,10 +15,10 @@ use crate::store::State;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Recheck {
     /// The state file, the settings and every other configuration file.
-    Switches,
+    Config,
     /// The folder of each root and extension as well.
     Folders,
-    /// Each agent's folders and plugins too. Lists leave those to the watcher, as they do skill files.
+    /// Each agent's folders and plugins too. A list skips these and relies on the watcher, as it does for skill files.
     All,
 }
 
@@ -30,7 +30,7 @@ impl Engine {
 
     pub(super) fn refresh(&self, session: &Session, recheck: Recheck) -> Arc<Snapshot> {
         let snapshot = session.snapshot();
-        if recheck == Recheck::Switches && snapshot.has_current_scans() && snapshot.has_current_config() {
+        if recheck == Recheck::Config && snapshot.has_current_scans() && snapshot.has_current_config() {
             return snapshot;
         }
         let mut touched = session.rebuilding.lock();
@@ -38,7 +38,7 @@ impl Engine {
         let before = session.snapshot();
         let earlier = &before.catalog.inputs;
         let (inputs, files) = match recheck {
-            Recheck::Switches if before.has_current_config() => (earlier.clone(), before.files.clone()),
+            Recheck::Config if before.has_current_config() => (earlier.clone(), before.files.clone()),
             Recheck::Folders if before.has_current_config() => {
                 (Arc::new(self.inputs_with(before.files.state.state(), earlier)), before.files.clone())
             }
@@ -65,7 +65,8 @@ impl Engine {
         self.build(inputs, files, &mut TouchedPaths::default())
     }
 
-    /// A snapshot from which agents' files are written. They outlast this process, so its profile is ignored.
+    /// A snapshot from which agents' files are written. Those files outlive the process, so a profile that
+    /// its environment chose is ignored.
     pub(super) fn agents_snapshot(&self, options: &SessionOptions) -> Snapshot {
         let (mut inputs, files) = self.read_inputs(options, None);
         Arc::make_mut(&mut inputs).settings.session_profile = None;

@@ -15,7 +15,7 @@ const DEFAULT_SEARCH_RESULTS: usize = 10;
 
 impl Engine {
     pub fn search(&self, params: SearchParams) -> Result<SearchResults> {
-        let catalog = self.indexed_catalog(params.session.as_deref(), Recheck::Switches)?;
+        let catalog = self.indexed_catalog(params.session.as_deref(), Recheck::Config)?;
         let caller = params.caller.unwrap_or(Caller::Model);
         let limit = params.limit.unwrap_or(DEFAULT_SEARCH_RESULTS);
         let found = self.indexes.search(&catalog, &params.query, limit, |it| it.refusal(caller).is_none());
@@ -44,7 +44,7 @@ impl Engine {
     fn indexed_catalog(&self, session: Option<&str>, recheck: Recheck) -> Result<Arc<Catalog>> {
         self.indexes.update(&*self.catalog(session, recheck)?);
         self.drop_unused_indexes();
-        self.catalog(session, Recheck::Switches)
+        self.catalog(session, Recheck::Config)
     }
 
     pub(super) fn drop_unused_indexes(&self) {

@@ -51,7 +51,8 @@ impl Snapshot {
 pub(super) struct Session {
     pub id: String,
     /// Whoever builds the session's next snapshot holds this lock, so that one is built at a time.
-    /// It holds up no other session, and no reader of a snapshot that is still current.
+    /// It holds up no other session, and no reader of a snapshot that is still current. It also guards the
+    /// touched paths, which only a rebuild uses.
     pub rebuilding: Mutex<TouchedPaths>,
     state: Mutex<SessionState>,
 }

@@ -56,6 +56,11 @@ impl Engine {
         self.sessions.default_id.lock().clone()
     }
 
+    /// Makes another session the default one, or none.
+    pub fn set_default_session(&self, session: Option<String>) {
+        *self.sessions.default_id.lock() = session;
+    }
+
     pub fn status(&self, _: Empty) -> Result<Status> {
         Ok(Status {
             version: env!("CARGO_PKG_VERSION").to_owned(),
@@ -97,7 +102,7 @@ impl Engine {
             reports_touched_paths: true,
             has_workspace: true,
             scans: SourceFilter::All,
-            checks_off_roots: true,
+            checks_disabled_roots: true,
             profile: None,
             directories: Vec::new(),
             roots: Vec::new(),

@@ -11,6 +11,7 @@ use crate::protocol::Change;
 use crate::store::{StateFile, StoredWorkspace};
 
 impl Engine {
+    /// If the default session's workspace has been moved, its choices are shown at the new place.
     pub fn stored_workspaces(&self) -> Result<Vec<StoredWorkspace>> {
         let file = self.config_files.read::<StateFile>(&self.dirs.state_file());
         let state = file.state().map_err(Error::storage_unavailable)?;
@@ -36,11 +37,7 @@ impl Engine {
         Ok(self.commit_state(None, |draft| draft.state.forget_workspace(key))?.change)
     }
 
-    /// Makes another session the default one, or none.
-    pub fn set_default_session(&self, session: Option<String>) {
-        *self.sessions.default_id.lock() = session;
-    }
-
+    /// Gives the default session's workspace the choices that are stored under the path `key`.
     pub fn adopt_workspace(&self, key: &str) -> Result<Change> {
         let committed =
             self.commit_state(None, |draft| draft.state.adopt_workspace(key, draft.catalog.origin()))?;

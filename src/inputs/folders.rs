@@ -1,4 +1,4 @@
-//! Looks at the folder of a root or an extension. Each look is a job, because the folder may hang.
+//! Looks at the folder of a root or an extension. Each check is a watchdog job, because the folder may hang.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -32,7 +32,8 @@ pub(super) fn root_job(
 ) -> Job<FolderState> {
     let path = PathBuf::from(&stored.path);
     let is_on = stored.skills_enabled && settings.additional_roots();
-    if !is_on && !options.checks_off_roots && !path.starts_with(&options.origin) {
+    if !is_on && !options.checks_disabled_roots && !path.starts_with(&options.origin) {
+        // A root that is off gives no skills, so it is taken to be there without a look.
         return Job::new(Path::new(&stored.path), move || FolderState::available(path));
     }
     let (stored_folders, settings) = (stored.folders.clone(), settings.clone());

@@ -11,7 +11,7 @@ use tower_lsp::ls_types::{
 
 use super::analysis::checks::{self, QuickFix};
 use super::analysis::spelling::SuggestionCache;
-use super::analysis::switch::{self, Switch};
+use super::analysis::switch::{self, SwitchOnCall};
 use super::diagnostics;
 use super::document::Document;
 use super::sessions::SessionCatalog;
@@ -55,7 +55,7 @@ pub fn within(document: &Document, session: &SessionCatalog, range: Range) -> Ve
     actions
 }
 
-fn command(Switch { title, method, mut params }: Switch, session: &SessionCatalog) -> Command {
+fn command(SwitchOnCall { title, method, mut params }: SwitchOnCall, session: &SessionCatalog) -> Command {
     params["session"] = json!(session.session);
     Command::new(title, APPLY_SWITCH.into(), Some(vec![json!(method), params]))
 }

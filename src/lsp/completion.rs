@@ -15,7 +15,8 @@ use crate::engine::DEFAULT_COMPLETIONS;
 use crate::model::name;
 use crate::text::{mentions, plain};
 
-/// Without `-`, Neovim and Helix close the menu at a hyphen. Input methods type the last four for `/` and `:`.
+/// Without `-`, Neovim and Helix close the menu at a hyphen. Chinese and Japanese input methods type
+/// the last four in place of `/` and `:`.
 pub const TRIGGERS: [&str; 7] = ["/", ":", "-", "／", "：", "、", "・"];
 
 pub fn complete(
@@ -27,7 +28,7 @@ pub fn complete(
     let offset = document.text.offset(position);
     let items = references(document, catalog, offset, markdown)
         .or_else(|| fields(document, catalog, offset, markdown));
-    // The list is always incomplete, or Helix and Emacs would narrow the list by the last word alone.
+    // An incomplete list makes the editor ask again. Helix and Emacs would otherwise filter it by the last word.
     items.map(|items| CompletionList { is_incomplete: true, items }).unwrap_or_default()
 }
 

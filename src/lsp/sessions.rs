@@ -167,7 +167,7 @@ impl FolderSessions {
     }
 
     fn read(&self, session: String) -> Result<SessionCatalog> {
-        Ok(SessionCatalog { catalog: self.engine.catalog(Some(&session), Recheck::Switches)?, session })
+        Ok(SessionCatalog { catalog: self.engine.catalog(Some(&session), Recheck::Config)?, session })
     }
 }
 

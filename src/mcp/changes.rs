@@ -51,11 +51,11 @@ impl Changes {
             // A full channel already holds a wake-up.
             let _ = wake.try_send(());
         });
-        let mut before = engine.catalog(None, Recheck::Switches)?;
+        let mut before = engine.catalog(None, Recheck::Config)?;
         let (versions, latest) = watch::channel(Versions::default());
         let engine = engine.clone();
         std::thread::spawn(move || {
-            for now in woken.iter().map_while(|()| engine.catalog(None, Recheck::Switches).ok()) {
+            for now in woken.iter().map_while(|()| engine.catalog(None, Recheck::Config).ok()) {
                 // A client may have listed a generation that went by unseen here.
                 let has_gap = now.generation > before.generation + 1;
                 let mut next = *versions.borrow();

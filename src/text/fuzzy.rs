@@ -43,7 +43,7 @@ impl BitOr for Letters {
 /// Scores texts that hold the characters of a lower-case query in order.
 pub struct FuzzyQuery {
     query: Utf32String,
-    /// This is `None` only while the query is dropped.
+    /// This is `None` only in `drop`, which keeps the matcher for the next query.
     matcher: Option<Matcher>,
     scratch: Vec<char>,
 }

@@ -33,10 +33,11 @@ impl<'a> Spelling<'a> {
         Self { text, length, letter_set }
     }
 
-    /// The meaning of the nearest of `words`, if this is within a typo of it.
+    /// The value that stands beside the nearest of `words`, if this is within a typo of that word.
     pub fn nearest<T: Copy>(self, words: &[(Spelling, T)]) -> Option<T> {
         let mut nearest = None;
-        let has_near_length = |(word, _): &&(Spelling, T)| self.length.abs_diff(word.length) <= word.typo();
+        let has_near_length =
+            |(word, _): &&(Spelling, T)| self.length.abs_diff(word.length) <= word.max_edits();
         for (word, meaning) in words.iter().filter(has_near_length) {
             if let Some(edits) = self.edits_to(word)
                 && nearest.is_none_or(|(fewest, _)| edits < fewest)
@@ -48,13 +49,13 @@ impl<'a> Spelling<'a> {
     }
 
     /// How many edits of this word still count as a typo: one, and one more for each eight letters.
-    fn typo(&self) -> usize {
+    fn max_edits(&self) -> usize {
         1 + self.length / 8
     }
 
     /// The number of edits that turn this into `word`, unless they are more than a typo.
     fn edits_to(&self, word: &Spelling) -> Option<usize> {
-        let allowed = word.typo();
+        let allowed = word.max_edits();
         // An edit adds at most one letter to the set, and takes at most one away.
         let lacks_many =
             |a: &Spelling, b: &Spelling| (a.letter_set & !b.letter_set).count_ones() as usize > allowed;

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::document_kind::{self, DocumentKind};
 use super::spelling::SuggestionCache;
-use super::switch::{self, Switch};
+use super::switch::{self, SwitchOnCall};
 use super::symbol;
 use crate::advice;
 use crate::catalog::{Catalog, Lookup};
@@ -46,7 +46,7 @@ pub struct DocumentProblem {
 #[derive(Debug, Clone)]
 pub enum QuickFix {
     Edit(Fix),
-    Switch(Switch),
+    Switch(SwitchOnCall),
 }
 
 impl DocumentProblem {

@@ -1,4 +1,4 @@
-//! The one call that switches on a skill that is off, where the user may make it.
+//! Works out the call that turns a skill on, if the user is allowed to.
 
 use serde_json::{Value, json};
 
@@ -9,27 +9,28 @@ use crate::model::rules::Origin;
 use crate::model::skill::Reason;
 use crate::protocol::{ExtensionSetActivation, Method, RootUpdate, SettingsSetAdditionalRoots, SwitchSet};
 
-/// Every method that a [`Switch`] may name.
+/// Every method that a [`SwitchOnCall`] may name.
 pub const METHODS: [&str; 4] =
     [SwitchSet::NAME, SettingsSetAdditionalRoots::NAME, ExtensionSetActivation::NAME, RootUpdate::NAME];
 
+/// A call of one of skillcar's methods, which the editor offers as a quick fix.
 #[derive(Debug, Clone)]
-pub struct Switch {
+pub struct SwitchOnCall {
     /// Names all that the call switches on, which may be more than one skill.
     pub title: String,
     pub method: &'static str,
-    /// Without `session`.
+    /// The caller adds `session` to these.
     pub params: Value,
 }
 
-impl Switch {
+impl SwitchOnCall {
     fn new<M: Method>(what: &str, params: Value) -> Self {
         Self { title: format!("Switch on {what}"), method: M::NAME, params }
     }
 }
 
-/// `None` if it is on, is locked by another scope, or is off for a reason that no switch lifts.
-pub fn switch_on(catalog: &Catalog, lookup: Lookup<'_>) -> Option<Switch> {
+/// The result is `None` if the workspace is untrusted, the skill is on, or the user cannot turn it on.
+pub fn switch_on(catalog: &Catalog, lookup: Lookup<'_>) -> Option<SwitchOnCall> {
     match lookup {
         _ if !catalog.inputs.options.trusted => None,
         Lookup::Skill(skill) if skill.shadowed_by().is_none() => for_skill(skill),
@@ -38,16 +39,17 @@ pub fn switch_on(catalog: &Catalog, lookup: Lookup<'_>) -> Option<Switch> {
     }
 }
 
-fn for_root(catalog: &Catalog, namespace: &Namespace, reason: Reason) -> Option<Switch> {
+fn for_root(catalog: &Catalog, namespace: &Namespace, reason: Reason) -> Option<SwitchOnCall> {
     let Owner::Root(root) = &namespace.owner else { return None };
-    let mut against = catalog.inputs.settings.layers.iter().filter(|layer| layer.switches_roots_off());
+    let mut layers_with_roots_off =
+        catalog.inputs.settings.layers.iter().filter(|layer| layer.switches_roots_off());
     match reason {
-        Reason::RootOff => Some(Switch::new::<RootUpdate>(
+        Reason::RootOff => Some(SwitchOnCall::new::<RootUpdate>(
             &format!("the root {}", namespace.label.as_ref()?),
             json!({"root": root.id, "skillsEnabled": true}),
         )),
-        Reason::RootsOff if against.all(|layer| layer.scope == Scope::User) => {
-            Some(Switch::new::<SettingsSetAdditionalRoots>(
+        Reason::RootsOff if layers_with_roots_off.all(|layer| layer.scope == Scope::User) => {
+            Some(SwitchOnCall::new::<SettingsSetAdditionalRoots>(
                 "additional roots, in every workspace",
                 json!({"enabled": true}),
             ))
@@ -56,14 +58,16 @@ fn for_root(catalog: &Catalog, namespace: &Namespace, reason: Reason) -> Option<
     }
 }
 
-fn for_skill(skill: SkillView<'_>) -> Option<Switch> {
+fn for_skill(skill: SkillView<'_>) -> Option<SwitchOnCall> {
     let (name, decision) = skill.decision();
     decision.disabled_reason()?;
     match (decision.origin()?, &name.namespace.owner) {
-        (Origin::InactiveExtension, Owner::Extension(input)) => Some(Switch::new::<ExtensionSetActivation>(
-            &format!("the extension {}", input.extension.name),
-            json!({"extension": input.extension.id, "state": "enabled", "scope": "workspace"}),
-        )),
+        (Origin::InactiveExtension, Owner::Extension(input)) => {
+            Some(SwitchOnCall::new::<ExtensionSetActivation>(
+                &format!("the extension {}", input.extension.name),
+                json!({"extension": input.extension.id, "state": "enabled", "scope": "workspace"}),
+            ))
+        }
         _ => {
             let rules = &name.namespace.rules;
             let blocking = rules.way_on(name.inputs, Scope::Personal).ok()?.blocking_scopes;
@@ -72,7 +76,7 @@ fn for_skill(skill: SkillView<'_>) -> Option<Switch> {
             let is_shared = [blocking, rules.hiding_scopes(name.inputs)].concat().contains(&Scope::Workspace);
             let place = if is_shared { format!(", in {WORKSPACE_SETTINGS}") } else { String::new() };
             let params = json!({"skills": [{"skill": name.reference(), "state": "on"}]});
-            Some(Switch::new::<SwitchSet>(&(name.reference() + &place), params))
+            Some(SwitchOnCall::new::<SwitchSet>(&(name.reference() + &place), params))
         }
     }
 }

@@ -20,8 +20,9 @@ pub struct Catalog {
     /// The namespace of bare names, then one for each root in order, then one for each extension.
     pub namespaces: Vec<Namespace>,
     pub agents: Views,
-    /// Positions in `namespaces`, by the key of the label.
+    /// Positions in `namespaces`, by the label in the form of `name::key`.
     pub(super) by_label: HashMap<String, usize>,
+    /// A skill with `paths` is hidden from the model until a touched file matches. These lists have matched.
     pub(super) open_gates: OpenGates,
 }
 
@@ -49,7 +50,7 @@ impl Catalog {
     pub(super) fn is_untrusted(&self, source: &ScannedSource, file: &SkillFile) -> bool {
         let options = &self.inputs.options;
         let is_inside = |path: &Path| path.starts_with(&options.origin);
-        // Opening the home folder does not make the user's own skills a stranger's.
+        // The user's own skills stay trusted when the workspace is the home folder.
         let is_users_own = || source.label.kind == SourceKind::User && is_inside(&source.source.boundary);
         !options.trusted && (is_inside(&file.real) || is_inside(&file.path)) && !is_users_own()
     }
