@@ -46,7 +46,7 @@ pub fn explain(catalog: &Catalog, watchdog: &Watchdog, wanted: &str) -> Explanat
     if let Some(problem) = catalog.inputs.state_problem.as_ref().filter(|_| candidates.is_empty()) {
         candidates.push(refused(None, Path::new(&problem.path), Reason::NotFound, problem.message.clone()));
     }
-    let mut suggestions = advice::suggestions(catalog, label, name, Caller::User);
+    let mut suggestions = advice::suggestions_among(catalog, label, name, |_| true);
     suggestions.retain(|near| candidates.iter().all(|candidate| candidate.reference.as_ref() != Some(near)));
     Explanation { generation: catalog.generation, candidates, suggestions }
 }

@@ -150,9 +150,11 @@ fn describe_exclusion(skill: SkillView<'_>, caller: Caller) -> Option<String> {
 
 /// The command that lifts a skill from the lists of all these scopes.
 fn advice(name: RuledName<'_>, scopes: &[Scope]) -> String {
+    let warning =
+        if scopes.contains(&Scope::Workspace) { ", which edits the file that your team shares" } else { "" };
     match Scope::lifting_all(scopes) {
-        Some(Scope::User) => format!("run `skillcar enable --user {}`", name.reference()),
-        Some(_) => format!("run `skillcar enable {}`", name.reference()),
+        Some(Scope::User) => format!("run `skillcar enable --user {}`{warning}", name.reference()),
+        Some(_) => format!("run `skillcar enable {}`{warning}", name.reference()),
         None => ONLY_AN_ADMINISTRATOR.into(),
     }
 }

@@ -131,3 +131,21 @@ fn an_unknown_name_gets_near_ones() {
     let explained = world.serve().call("catalog/explain", json!({"name": "reveiw"}));
     assert_eq!((&explained["candidates"], &explained["suggestions"]), (&json!([]), &json!(["/review"])));
 }
+
+#[test]
+fn a_near_name_is_offered_even_if_that_skill_is_off() {
+    let world = World::new();
+    world.skill("app", "pdf");
+    world.ok("disable pdf");
+    world.exits(1, "why pfd").says("Did you mean /pdf?");
+}
+
+#[test]
+fn advice_says_when_it_would_edit_the_teams_file() {
+    let world = World::new();
+    world.skill("app", "pdf");
+    world.ok("disable pdf");
+    assert!(!world.ok("why pdf").out.contains("team"));
+    world.set_settings("workspace", json!({"disabled": ["pdf"]}));
+    world.ok("why pdf").says("`skillcar enable /pdf`, which edits the file that your team shares");
+}
