@@ -10,8 +10,15 @@ use crate::support::{Server, World, column, with};
 pub struct Process {
     pub server: Server,
     sessions: BTreeMap<Word, Value>,
-    /// The latest receipt, with its workspace and the versions that it covers.
-    receipt: Option<(Value, Word, Vec<u64>)>,
+    receipt: Option<Receipt>,
+}
+
+struct Receipt {
+    token: Value,
+    workspace: Word,
+    versions: Vec<u64>,
+    /// The serials of the roots that gave a skill.
+    roots: Vec<u64>,
 }
 
 fn version(text: &Value) -> u64 {
@@ -49,12 +56,13 @@ impl Process {
     }
 
     pub fn check_receipt(&mut self, model: &Model) {
-        let Some((receipt, workspace, versions)) = self.receipt.take() else { return };
+        let Some(Receipt { token, workspace, versions, roots }) = self.receipt.take() else { return };
         let usable: Vec<_> = model.outcomes(workspace, "user").into_values().flatten().collect();
-        let verdict = self.ask(workspace, "invocation/verify", json!({"receipt": receipt})).unwrap();
+        let verdict = self.ask(workspace, "invocation/verify", json!({"receipt": token})).unwrap();
+        let has_root = |serial: &u64| model.roots(workspace).iter().any(|root| root.serial == *serial);
         assert_eq!(
             verdict["valid"],
-            versions.iter().all(|it| usable.contains(it)),
+            versions.iter().all(|it| usable.contains(it)) && roots.iter().all(has_root),
             "{versions:?}: {verdict}"
         );
     }
@@ -91,10 +99,13 @@ impl Process {
 
         let versions: Vec<_> =
             resolved["skills"].as_array().unwrap().iter().map(|it| version(&it["body"])).collect();
+        let gave_one = |alias_id| references.iter().any(|it| it.starts_with(&format!("/{alias_id}:")));
+        let roots =
+            model.roots(workspace).iter().filter(|it| gave_one(&it.alias_id)).map(|it| it.serial).collect();
         let outcomes = model.outcomes(workspace, "user");
         let usable =
             outcomes.iter().filter_map(|(reference, outcome)| Some((reference.as_str(), outcome.ok()?)));
         assert_eq!(BTreeMap::from_iter(references.into_iter().zip(versions.clone())), usable.collect());
-        self.receipt = Some((resolved["receipt"].clone(), workspace, versions));
+        self.receipt = Some(Receipt { token: resolved["receipt"].clone(), workspace, versions, roots });
     }
 }

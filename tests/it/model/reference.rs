@@ -36,6 +36,8 @@ pub struct File {
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Root {
+    /// The step that added it. A folder that is added twice gets two ids.
+    pub serial: u64,
     pub place: Word,
     pub alias_id: String,
     pub access: Word,

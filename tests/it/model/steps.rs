@@ -175,11 +175,11 @@ impl Actor<'_> {
     }
 
     fn add_root(&mut self) -> Step {
-        let (place, access) = (self.pick(&ROOTS), self.pick_access());
+        let (place, access, serial) = (self.pick(&ROOTS), self.pick_access(), self.serial);
         let expected = require(!self.model.missing.contains(place), "root_missing").map(|()| {
             let roots = self.roots();
             let position = roots.iter().position(|root| root.place == place).unwrap_or_else(|| {
-                roots.push(Root { place, alias_id: place.into(), access: "inherit", is_on: true });
+                roots.push(Root { serial, place, alias_id: place.into(), access: "inherit", is_on: true });
                 roots.len() - 1
             });
             grant(&mut roots[position], access);
