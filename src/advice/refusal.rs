@@ -6,8 +6,7 @@ use crate::catalog::Catalog;
 use crate::model::error::{Error, ErrorCode};
 use crate::model::skill::{self, Caller, Reason};
 
-/// The model must not learn how to lift a switch, so only the person is
-/// told the cause.
+/// The model must not learn how to lift a switch, so only the person is told the cause.
 pub fn refusal_to_load(catalog: &Catalog, wanted: &str, caller: Caller, reason: Reason) -> Error {
     let mut message = match caller {
         Caller::User => format!("{wanted}: {}", describe(catalog, catalog.find_to_load(wanted), caller)),

@@ -97,6 +97,7 @@ impl<'a> Context<'a> {
             plugins: Vec::new(),
             switches: Vec::new(),
             problems: Vec::new(),
+            has_unresponsive_folder: false,
             watched_paths: vec![config_dir.clone()],
             watched_folders: Vec::new(),
             config_dir,
@@ -220,9 +221,11 @@ impl<'a> Context<'a> {
     /// names outside the agent's own may be on a mount that has stopped answering.
     pub fn answers(&mut self, folder: &Path) -> bool {
         let owned = folder.to_owned();
-        let answers = folder.starts_with(&self.setup.config_dir)
-            || self.workspace.watchdog.run(folder, move || owned.read_dir().is_ok()).is_some();
+        let look = move || disk::fault::point("plugin").and_then(|()| owned.read_dir().map(drop));
+        let answers =
+            folder.starts_with(&self.setup.config_dir) || self.workspace.watchdog.run(folder, look).is_some();
         if !answers {
+            self.setup.has_unresponsive_folder = true;
             self.report(folder, &disk::unresponsive(folder));
         }
         answers

@@ -29,6 +29,8 @@ pub struct Setup {
     pub plugins: Vec<Arc<Plugin>>,
     pub(super) switches: Vec<Switch>,
     pub problems: Vec<Problem>,
+    /// Whether a plugin's folder did not answer, and must be tried again.
+    pub has_unresponsive_folder: bool,
     /// Paths, present or not, on which this depends and which no request reads again.
     pub watched_paths: Vec<PathBuf>,
     /// Folders on whose entries this depends.

@@ -84,9 +84,8 @@ impl Catalog {
         })
     }
 
-    /// Puts commands after skills, and untrusted files last, so that they shadow nothing.
-    /// Drops a file that came before by
-    /// another path, and each identical copy of the first.
+    /// Puts commands after skills, and untrusted files last, so that they shadow nothing. Drops a file
+    /// that came before by another path, and each identical copy of the first.
     fn rank_namesakes(&self, namesakes: &mut Namesakes<'_>) {
         namesakes.sort_by_key(|(source, file)| (self.is_untrusted(source, file), file.traits.is_command));
         let (first_source, first) = namesakes[0];

@@ -18,7 +18,7 @@ pub enum Recheck {
     Config,
     /// The folder of each root and extension as well.
     Folders,
-    /// Each agent's folders and plugins too. A list skips these and relies on the watcher, as it does for skill files.
+    /// Each agent's folders and plugins too. A list relies on the watcher for these, as for skill files.
     All,
 }
 

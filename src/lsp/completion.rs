@@ -28,7 +28,7 @@ pub fn complete(
     let offset = document.text.offset(position);
     let items = references(document, catalog, offset, markdown)
         .or_else(|| fields(document, catalog, offset, markdown));
-    // An incomplete list makes the editor ask again. Helix and Emacs would otherwise filter it by the last word.
+    // An incomplete list makes the editor ask again. Otherwise Helix and Emacs filter by the last word alone.
     items.map(|items| CompletionList { is_incomplete: true, items }).unwrap_or_default()
 }
 

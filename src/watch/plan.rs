@@ -24,7 +24,7 @@ pub struct WatchPlan {
     pub(super) watched: HashMap<Arc<Source>, Arc<WatchTargets>>,
     /// The sources that are past the budget for roots, or do not answer.
     pub(super) polled: HashSet<Arc<Source>>,
-    /// Whether the folder of a root or an extension does not answer, and must be tried again.
+    /// Whether the folder of a root, an extension or a plugin does not answer, and must be tried again.
     pub(super) polls_owners: bool,
     pub(super) watched_roots: HashSet<PathBuf>,
     pub(super) polled_roots: HashSet<PathBuf>,
@@ -39,7 +39,8 @@ impl WatchPlan {
         scans: impl Iterator<Item = &'a SharedScan>,
     ) {
         self.mode = inputs.settings.watch();
-        self.polls_owners |= !inputs.unresponsive.is_empty();
+        self.polls_owners |=
+            !inputs.unresponsive.is_empty() || inputs.agents.in_use().any(|it| it.has_unresponsive_folder);
         self.config_files.extend(config_files.map(Path::to_owned));
         self.owners.extend([inputs.user.boundary.clone(), inputs.options.origin.to_path_buf()]);
         self.owners.extend(inputs.extensions.iter().flat_map(|extension| extension.manifest_paths.clone()));

@@ -289,3 +289,23 @@ fn a_load_reads_as_many_files_with_twenty_plugins_as_with_one() {
     assert!(with_one > 0);
     assert_eq!(reads_of_a_load(20), with_one);
 }
+
+#[cfg(debug_assertions)]
+#[test]
+fn a_plugin_whose_folder_hangs_comes_back_by_itself() {
+    let world = World::new();
+    put_skill(&world, "mount/kit/skills", "a");
+    let plugins = json!({"kit@market": [{"scope": "user", "installPath": world.path("mount/kit")}]});
+    put_json(
+        &world,
+        "home/.claude/plugins/installed_plugins.json",
+        json!({"version": 2, "plugins": plugins}),
+    );
+    put_json(&world, "home/.claude/settings.json", json!({"enabledPlugins": {"kit@market": true}}));
+    world.inject("plugin", "pause");
+    let mut server = world.serve();
+    server.changes();
+    assert!(server.references().is_empty());
+    world.lift("plugin");
+    server.await_references(&["/kit:a"]);
+}
