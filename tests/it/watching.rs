@@ -33,22 +33,22 @@ fn open_other(world: &World, server: &mut Server) -> Value {
 fn the_setting_switches_between_polling_and_events_without_a_restart() {
     let world = World::new();
     world.skill("app", "pdf");
-    world.skill("home", "lint");
-    let mut server = watching(&world);
+    // Polling comes first, since Wine never watches a folder a second time.
     world.write("own/settings.json", POLL);
-    server.next_change();
-    let status = watch(&mut server);
-    assert_eq!((&status["mode"], &status["watches"]), (&json!("poll"), &json!(0)));
-    // This is not the skill that is edited below, since Wine never watches a folder a second time.
-    world.write("home/.agents/skills/lint/SKILL.md", skill_file("lint", "Polled"));
-    await_description(&mut server, "/lint", "Polled");
-
-    server.changes();
+    let mut server = watching(&world);
     world.remove("own/settings.json");
     server.next_change();
     assert_eq!(watch(&mut server)["mode"], "events");
     world.write(PDF, skill_file("pdf", "Watched"));
     await_description(&mut server, "/pdf", "Watched");
+
+    server.changes();
+    world.write("own/settings.json", POLL);
+    server.next_change();
+    let status = watch(&mut server);
+    assert_eq!((&status["mode"], &status["watches"]), (&json!("poll"), &json!(0)));
+    world.write(PDF, skill_file("pdf", "Polled"));
+    await_description(&mut server, "/pdf", "Polled");
 }
 
 #[test]
