@@ -4,8 +4,8 @@
 
 mod copies;
 mod files;
-#[cfg(debug_assertions)]
 mod hooks;
+#[cfg(debug_assertions)]
 mod model;
 mod support;
 mod syncing;
