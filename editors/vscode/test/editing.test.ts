@@ -89,7 +89,6 @@ test("quick fixes mend a misspelling, and switch a root on", async () => {
   await code.expectText("/repo-a:deploy\n");
   await code.underline.waitFor({ state: "hidden" });
 
-  await code.page.keyboard.press("Control+End");
   await code.toggle("repo-a", "off");
   await code.row("/repo-a:deploy").waitFor({ state: "hidden" });
   await code.quickFix(1, "Switch on");

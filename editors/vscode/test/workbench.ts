@@ -299,20 +299,24 @@ export class Workbench {
   }
 
   /**
-   * Applies a fix to the diagnostic at the start of a line. The cursor must be on a line that has none.
+   * Applies a fix to the diagnostic at the start of a line.
    *
-   * VS Code looks for fixes by itself 250 ms after the cursor moves or the diagnostics change, and that search
-   * cancels one that a key has started. The light bulb shows that its own search is over.
+   * VS Code looks for fixes by itself 250 ms after the cursor moves or the diagnostics change. That search cancels
+   * one that a key has started, and VS Code then says that there are no fixes. So the key is pressed again.
    */
   async quickFix(line: number, title: string): Promise<void> {
-    const bulb = this.page.locator(".lightBulbWidget:visible, [class*=gutter-lightbulb]:visible").first();
+    const fix = this.page.locator(".action-widget .monaco-list-row.focused").filter({ hasText: title });
+    const noFixes = this.page.locator(".monaco-editor-overlaymessage");
     await this.underline.waitFor();
-    await bulb.waitFor({ state: "hidden" });
     await this.page.locator(".editor-instance .view-lines").click({ position: { x: 20, y: line * LINE_HEIGHT - 10 } });
-    await bulb.waitFor();
-    await this.page.keyboard.press("Control+.");
-    await this.page.locator(".action-widget .monaco-list-row.focused").filter({ hasText: title }).waitFor();
-    await this.page.keyboard.press("Enter");
+    for (let press = 1; press <= 4; press++) {
+      await this.page.keyboard.press("Control+.");
+      await fix.or(noFixes).filter({ visible: true }).waitFor();
+      if (await fix.isVisible()) return this.page.keyboard.press("Enter");
+      await this.page.keyboard.press("Escape");
+      await noFixes.waitFor({ state: "hidden" });
+    }
+    throw new Error(`VS Code does not offer the fix "${title}"`);
   }
 
   /** Waits until the editor holds exactly `text`. */
