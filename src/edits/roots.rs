@@ -43,9 +43,12 @@ impl Draft<'_> {
     pub fn edit_root(&mut self, root: &str, edit: &RootEdit) -> Result<String> {
         let [before, after] = self.state.edit_root(&self.workspace, root, edit)?;
         if before.alias_id != after.alias_id {
-            let inputs = &self.catalog.inputs;
-            host::check_alias_change(&inputs.options, &before.alias_id, &after.alias_id)?;
-            self.apply(switches::carry_entries(&inputs.settings, &before.alias_id, &after.alias_id)?);
+            let (catalog, old, new) = (self.catalog, &before.alias_id, &after.alias_id);
+            host::check_alias_change(&catalog.inputs.options, old, new)?;
+            self.apply(switches::carry_entries(&catalog.inputs.settings, old, new)?);
+            let skills = catalog.namespace(Some(old)).into_iter().flat_map(|it| catalog.skills_in(it));
+            let names: Vec<_> = skills.map(|skill| skill.file.key.as_str()).collect();
+            self.apply(switches::keep_shared_restrictions(&catalog.inputs.settings, &names, old, new));
         }
         Ok(after.id)
     }

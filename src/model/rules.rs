@@ -66,6 +66,7 @@ pub enum List {
 
 impl List {
     pub const ALL: [Self; 4] = [Self::Disabled, Self::Enabled, Self::DefaultDisabled, Self::UserOnly];
+    pub const RESTRICTIONS: [Self; 3] = [Self::Disabled, Self::DefaultDisabled, Self::UserOnly];
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -135,7 +135,7 @@ impl SettingsFile {
     /// The first restriction whose entry `is_wanted`, or the fault that may hide one.
     pub fn restriction(&self, is_wanted: impl Fn(&Entry) -> bool) -> Option<String> {
         let Some(lists) = &self.lists else { return self.fault() };
-        [List::Disabled, List::DefaultDisabled, List::UserOnly].into_iter().find_map(|list| {
+        List::RESTRICTIONS.into_iter().find_map(|list| {
             let entry = lists
                 .get(list)
                 .iter()

@@ -1,9 +1,12 @@
 //! Keeps every entry in force when a root gets another aliasId.
 
+use std::collections::BTreeSet;
+
 use crate::model::decision::Scope;
-use crate::model::entries::EntryList;
+use crate::model::entries::{Entry, EntryList, SkillKey};
 use crate::model::error::{ErrorCode, Result};
 use crate::model::rules::List;
+use crate::model::skill::reference;
 use crate::settings::edit::ListEdit;
 use crate::settings::{Edit, Layer, Settings};
 
@@ -39,6 +42,34 @@ pub fn carry_entries(settings: &Settings, old: &str, new: &str) -> Result<Vec<(S
         }
     }
     Ok(edits)
+}
+
+/// The personal entries that keep the workspace file's restrictions on the root's skills under `new`.
+///
+/// Git can take back the edit of that file, and the aliasId would stay. `names` are the root's skills.
+pub fn keep_shared_restrictions(
+    settings: &Settings,
+    names: &[&str],
+    old: &str,
+    new: &str,
+) -> Vec<(Scope, Edit)> {
+    let Some(lists) = settings.layer(Scope::Workspace).and_then(|it| it.lists.as_ref()) else {
+        return Vec::new();
+    };
+    let edit_of = |list| {
+        let entries = lists.get(list);
+        let holds =
+            |label, name| entries.matching(SkillKey { namespace: Some(label), name }).next().is_some();
+        let spelt_out = entries.iter().map(Entry::name).filter(|name| !name.contains('*'));
+        let mut edit = ListEdit::default();
+        for name in BTreeSet::from_iter(spelt_out.chain(names.iter().copied())) {
+            if holds(old, name) && !holds(new, name) {
+                edit.add(&reference(Some(new), name));
+            }
+        }
+        (!edit.is_empty()).then_some((Scope::Personal, Edit::List(list, edit)))
+    };
+    List::RESTRICTIONS.into_iter().filter_map(edit_of).collect()
 }
 
 /// The edits that remove the user's entries for an aliasId that no workspace has any more.

@@ -278,10 +278,27 @@ fn a_new_alias_id_takes_the_entries_along() {
     let mut server = world.serve();
     assert_eq!(server.references(), ["/billing:pdf", "/billing:test"]);
     assert_eq!(server.row("/billing:test")["modelInvocable"], false);
-    assert_eq!(world.personal(), json!({"disabled": ["/billing:deploy"]}));
+    assert_eq!(world.personal(), json!({"disabled": ["/billing:deploy", "/billing:plan"]}));
     // Teammates still call the root `api`.
     assert_eq!(shared(&world)["disabled"], json!(["a*:p*", "!api:pdf", "!billing:pdf", "billing:p*"]));
     assert!(!world.read("own/settings.json").contains("api:"));
+}
+
+#[test]
+fn the_teams_restrictions_outlast_a_new_alias_id_when_git_takes_back_their_file() {
+    let world = world_with_namesakes();
+    world.skill("api", "plan");
+    let committed = json!({"disabled": ["api:p*", "!pdf", "api:later"], "userOnly": ["api:deploy"]});
+    world.set_settings("workspace", committed.clone());
+    world.ok("root set api --alias-id billing");
+    world.set_settings("workspace", committed);
+    world.skill("api", "later");
+
+    let mut server = world.serve();
+    assert_eq!(server.references(), ["/billing:deploy", "/billing:pdf", "/pdf", "/suite:slides"]);
+    assert_eq!(server.row("/billing:deploy")["modelInvocable"], false);
+    world.ok("enable billing:plan");
+    assert!(world.listed().contains(&"/billing:plan".into()));
 }
 
 #[test]

@@ -194,6 +194,9 @@ impl Actor<'_> {
         let is_pinned = new.as_ref().is_some_and(|new| self.model.pins_alias_id(self.workspace, &old, new));
         let expected = position.and_then(|position| {
             require(!is_pinned, "alias_id_in_use")?;
+            if let Some(new) = &new {
+                self.model.keep_shared_restrictions(self.workspace, &old, new);
+            }
             let root = &mut self.roots()[position];
             grant(root, access);
             root.is_on = is_on.unwrap_or(root.is_on);

@@ -85,6 +85,27 @@ impl Model {
             || restrictions.any(|entry| !entry.starts_with('!') && lists::carried(entry, old, new).is_some())
     }
 
+    /// Call this while the root still has its old aliasId.
+    pub fn keep_shared_restrictions(&mut self, workspace: Word, old: &str, new: &str) {
+        let (skills, shared) =
+            (self.standings(workspace), self.settings.get(workspace).cloned().unwrap_or_default());
+        let personal = self.personal.entry(workspace).or_default();
+        for (from, to) in [
+            (shared.disabled, &mut personal.disabled),
+            (shared.default_disabled, &mut personal.default_disabled),
+            (shared.user_only, &mut personal.user_only),
+        ] {
+            for name in NAMES {
+                let [before, after] = [old, new].map(|alias_id| format!("/{alias_id}:{name}"));
+                let is_known =
+                    skills.contains_key(&before) || from.iter().any(|it| lists::split(it).1 == name);
+                if is_known && lists::holds(&from, &before) && !lists::holds(&from, &after) {
+                    to.insert(after);
+                }
+            }
+        }
+    }
+
     /// Call this once the root has its new aliasId.
     pub fn carry_entries(&mut self, workspace: Word, old: &str, new: &str) {
         // A worktree that still follows its main checkout has the new aliasId too.
