@@ -20,6 +20,8 @@ pub struct Agent {
     pub skill_folders: &'static [&'static str],
     /// Its folders of command files in a project.
     pub command_folders: &'static [&'static str],
+    /// Whether what `skillcar connect` sets up holds when the agent is started in a subfolder.
+    pub is_connected_in_subfolders: bool,
     pub config_dir: fn(&Environment) -> PathBuf,
     /// Adds the agent's folders, plugins and switches.
     pub(super) read: fn(&mut Context<'_>),

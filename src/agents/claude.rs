@@ -27,6 +27,7 @@ pub(super) const AGENT: Agent = Agent {
     variables: &[CONFIG_DIR, PLUGINS_DIR],
     skill_folders: &[".claude/skills"],
     command_folders: &[".claude/commands"],
+    is_connected_in_subfolders: true,
     config_dir: |environment| environment.folder_or(CONFIG_DIR, ".claude"),
     read,
     name_of,

@@ -25,6 +25,7 @@ pub(super) const AGENT: Agent = Agent {
     variables: &[HOME],
     skill_folders: &[".agents/skills", ".codex/skills"],
     command_folders: &[],
+    is_connected_in_subfolders: true,
     config_dir: |environment| environment.folder_or(HOME, ".codex"),
     read,
     name_of: |skill| Some(skill.qualified(skill.described_name()?)),

@@ -24,6 +24,7 @@ pub(super) const AGENT: Agent = Agent {
     variables: &[HOME, SKILLS_DIRS],
     skill_folders: &[".github/skills", ".agents/skills", ".claude/skills"],
     command_folders: &[".claude/commands"],
+    is_connected_in_subfolders: false,
     config_dir: |environment| environment.folder_or(HOME, ".copilot"),
     read,
     name_of: |skill| skill.command_name().or_else(|| skill.described_name()),

@@ -23,6 +23,7 @@ pub(super) const AGENT: Agent = Agent {
     variables: &[],
     skill_folders: &[".agents/skills", ".cursor/skills", ".claude/skills", ".codex/skills"],
     command_folders: &[],
+    is_connected_in_subfolders: false,
     config_dir: |environment| environment.home.join(".cursor"),
     read,
     name_of: |skill| skill.command_name().or_else(|| skill.described_name()),

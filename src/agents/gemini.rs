@@ -27,6 +27,7 @@ pub(super) const AGENT: Agent = Agent {
     variables: &[HOME, TRUST_WORKSPACE],
     skill_folders: &[".agents/skills", ".gemini/skills"],
     command_folders: &[],
+    is_connected_in_subfolders: false,
     config_dir: |environment| environment.folder_or(HOME, "").join(".gemini"),
     read,
     name_of: |skill| skill.declared_name(),

@@ -27,6 +27,7 @@ pub(super) const AGENT: Agent = Agent {
     variables: &[XDG_CONFIG, CONFIG_DIR, CONFIG_FILE, NO_EXTERNAL_SKILLS, NO_CLAUDE, NO_CLAUDE_SKILLS],
     skill_folders: &[".opencode/skills", ".opencode/skill"],
     command_folders: &[],
+    is_connected_in_subfolders: true,
     config_dir: |environment| environment.folder_or(XDG_CONFIG, ".config").join("opencode"),
     read,
     name_of: |skill| skill.traits.declares_name.then_some(skill.header.name.as_str().into()),

@@ -23,6 +23,7 @@ pub(super) const AGENT: Agent = Agent {
     variables: &[AGENT_DIR],
     skill_folders: &[".pi/skills"],
     command_folders: &[],
+    is_connected_in_subfolders: true,
     config_dir: |environment| environment.folder_or(AGENT_DIR, ".pi/agent"),
     read,
     name_of: |skill| skill.described_name(),

@@ -15,16 +15,13 @@ use super::planners::{Files, Planner, Site};
 use super::record::Record;
 use super::views;
 use super::writer::{self, ConfigText, Sources, Store};
-use crate::agents::Agent;
+use crate::agents::{AGENTS, Agent};
 use crate::catalog::Catalog;
 use crate::disk::{self, AppDirs, WriteLock};
 use crate::model::agent::AgentId;
 use crate::model::error::{Error, ErrorCode, Result};
 use crate::protocol::{AgentSync, Gap};
 use crate::store::Connected;
-
-/// The agents that read both a subfolder's skills and the workspace's settings when started in the subfolder.
-const SUBFOLDER_AGENTS: [AgentId; 2] = [AgentId::Claude, AgentId::Codex];
 
 /// A workspace as any agent in it would see it, free of one session's options.
 pub struct Workspace {
@@ -63,7 +60,7 @@ impl Syncer {
         let below_origin =
             cwd.ancestors().take_while(|folder| folder.starts_with(&origin) && folder != origin);
         subfolders.extend(below_origin.map(Path::to_owned));
-        subfolders.retain(|folder| SUBFOLDER_AGENTS.iter().any(|&agent| has_own_skills(folder, agent)));
+        subfolders.retain(|folder| AGENTS.iter().any(|agent| needs_switches_for(agent, folder)));
         let (catalog, connected) = workspaces.read(origin, origin, launcher)?;
         views::check_readable(&catalog)?;
         let subfolders = subfolders.iter().map(|folder| Ok(workspaces.read(origin, folder, launcher)?.0));
@@ -135,7 +132,7 @@ impl Syncer {
             Some(Planner::Adapter(plan)) => Ok(plan(&site)),
             Some(Planner::Settings(plan)) => {
                 let (mut difference, gaps) = views::difference(catalog, agent)?;
-                for subfolder in subfolders.iter().filter(|_| SUBFOLDER_AGENTS.contains(&agent)) {
+                for subfolder in subfolders.iter().filter(|_| Agent::of(agent).is_connected_in_subfolders) {
                     difference.add_native_skills(views::difference(subfolder, agent)?.0);
                 }
                 let mut plan = plan(&difference, &site);
@@ -166,10 +163,6 @@ impl Syncer {
             result.files.extend(outcome.files.iter().map(|path| path.display().to_string()));
             result.gaps.extend(outcome.gaps);
         }
-        for result in &mut results {
-            let mut seen = BTreeSet::new();
-            result.files.retain(|file| seen.insert(file.clone()));
-        }
         Ok(results)
     }
 }
@@ -180,9 +173,12 @@ pub fn read_connection(folder: &Path) -> Result<Option<(PathBuf, Launcher)>> {
     Ok(record.map(|record| (record.workspace, record.launcher)))
 }
 
-fn has_own_skills(folder: &Path, agent: AgentId) -> bool {
-    let Agent { skill_folders, command_folders, .. } = Agent::of(agent);
-    skill_folders.iter().chain(*command_folders).any(|name| folder.join(name).is_dir())
+/// Whether `subfolder` has skills of its own that the workspace's settings must switch for `agent`.
+fn needs_switches_for(agent: &Agent, subfolder: &Path) -> bool {
+    let mut folders = agent.skill_folders.iter().chain(agent.command_folders);
+    agent.is_connected_in_subfolders
+        && matches!(Planner::of(agent.id), Some(Planner::Settings(_)))
+        && folders.any(|name| subfolder.join(name).is_dir())
 }
 
 fn storage_error(cause: String) -> Error {

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use crate::agents::Agent;
 use crate::catalog::{Catalog, SkillView};
 use crate::model::agent::AgentId;
 use crate::model::name;
@@ -29,8 +30,7 @@ fn agent_has(skill: SkillView<'_>) -> bool {
     let options = &skill.catalog.inputs.options;
     let Some(agent) = options.agent else { return false };
     let setup = skill.catalog.agents.setup(agent);
-    // These agents read what `skillcar connect` wrote only in the workspace's top folder.
-    let misses_settings = matches!(agent, AgentId::Gemini | AgentId::Qwen) && options.cwd != *options.origin;
-    let has_its_share = setup.connected && setup.trusted && !misses_settings;
+    let holds_here = Agent::of(agent).is_connected_in_subfolders || options.cwd == *options.origin;
+    let has_its_share = setup.connected && setup.trusted && holds_here;
     has_its_share || skill.offer_in(agent).is_some_and(|offer| offer.is_on())
 }

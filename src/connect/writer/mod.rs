@@ -54,6 +54,8 @@ pub fn apply(
         let is_needed = !is_edited || plan.traces.contains(trace);
         is_needed || !outcome.note(&trace.path, edits::remove_trace(trace, store.is_dry_run))
     });
+    // Several traces can lie in one file.
+    outcome.files.dedup();
     let has_edits = store.record.files.values().any(|file| file.agent == Some(agent));
     let is_done = is_leaving && !has_edits && outputs.paths().next().is_none() && traces.is_empty();
     if is_done {

@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::time::{Duration, SystemTime};
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::support::*;
 use crate::support::{NONE, pluck};
@@ -52,6 +52,23 @@ fn generated_files_never_come_back_as_skills() {
     assert_eq!(paths(), before);
     assert!(!world.exits(1, "why api-deploy").out.contains("_skillcar"));
     assert_eq!(files(&world.json("sync")), NONE);
+}
+
+#[test]
+fn disconnecting_removes_claudes_records_of_the_copies_and_names_that_file_once() {
+    let world = furnished();
+    world.skill("web", "build");
+    world.ok("root add ../web");
+    world.ok("connect claude");
+    let enabled = document(&world, CLAUDE)["enabledPlugins"].take();
+    let rows = Value::from_iter(enabled.as_object().unwrap().keys().map(|key| (key, json!([]))));
+    let records = "home/.claude/plugins/installed_plugins.json";
+    assert_eq!(rows.as_object().unwrap().len(), 2);
+    world.write(records, json!({"version": 2, "plugins": rows}).to_string());
+
+    let report = world.json("disconnect");
+    assert_eq!(document(&world, records)["plugins"], json!({}));
+    assert_eq!(files(&report).iter().filter(|file| file.ends_with("installed_plugins.json")).count(), 1);
 }
 
 #[test]

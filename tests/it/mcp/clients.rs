@@ -129,6 +129,17 @@ fn a_connected_agent_is_not_told_again_of_what_it_was_given() {
 }
 
 #[test]
+fn in_a_subfolder_only_an_agent_that_misses_its_settings_is_told_again() {
+    let world = world_with_a_root();
+    world.folder("app/web");
+    world.write("home/.gemini/trustedFolders.json", json!({world.shown("app"): "TRUST_FOLDER"}).to_string());
+    world.ok("connect claude gemini");
+    let is_told =
+        |client, folder| Agent::start_as(&world, client, &["-C", folder]).0.listing().contains("api:deploy");
+    assert_eq!([is_told(GEMINI, "."), is_told(CLAUDE, "web"), is_told(GEMINI, "web")], [false, false, true]);
+}
+
+#[test]
 fn a_skill_that_the_agent_has_turned_off_is_off_for_that_agent_alone() {
     let world = World::new();
     write_skill(&world, "app/.claude/skills", "pdf");
