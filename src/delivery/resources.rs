@@ -22,7 +22,7 @@ pub fn read_resource(skill: SkillView<'_>, caller: Caller, path: &Path) -> Resul
         return Err(refuse(Refusal::Hidden));
     }
     // The path need not exist to be judged, so a refusal tells nothing of files elsewhere.
-    let real = disk::symlink_chain(&start.join(relative)).pop().unwrap_or_default();
+    let real = disk::link_target(&start.join(relative));
     let folder = access::admit(skill, caller, &real).map_err(refuse)?;
     Ok(ConfinedDir::open(folder)?.read(&real, MAX_RESOURCE_BYTES)?.0)
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::read::retry_while_in_use;
-use super::{fault, read_if_present, symlink_chain};
+use super::{fault, link_target, read_if_present};
 use crate::model::error::{ErrorCode, Result};
 
 /// On Windows a file can be replaced only while nobody has it open, which is seldom if many read it.
@@ -21,7 +21,7 @@ pub enum Written {
 
 /// Durably replaces the file that `path` leads to, keeping its mode, its owner and the links to it.
 pub fn replace(path: &Path, before: Option<&[u8]>, after: &[u8]) -> Result<Written> {
-    let target = symlink_chain(path).pop().unwrap_or_default();
+    let target = link_target(path);
     let draft = draft_of(&target);
     let written = swap(&target, &draft, before, after);
     if !matches!(written, Ok(Written::Replaced)) {

@@ -139,7 +139,7 @@ impl Engine {
         for path in params.touched_paths.iter().flatten() {
             // A host may name a file through a link or by its real path, and either should count.
             let path = self.dirs.absolute("touchedPaths", path)?;
-            new_paths.extend(disk::symlink_chain(&path).pop().into_iter().chain([lexical(&path)]));
+            new_paths.extend([disk::link_target(&path), lexical(&path)]);
         }
 
         let session = self.sessions.get(params.session.as_deref())?;

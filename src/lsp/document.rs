@@ -20,10 +20,7 @@ pub struct EditorPath {
 impl EditorPath {
     pub fn of(uri: &Uri) -> Option<Self> {
         let given = uri::to_path(uri)?;
-        Some(Self {
-            real: disk::real_path(&given).ok().or_else(|| disk::symlink_chain(&given).pop())?,
-            given,
-        })
+        Some(Self { real: disk::real_path(&given).unwrap_or_else(|_| disk::link_target(&given)), given })
     }
 
     pub fn is_in(&self, folder: &Path) -> bool {

@@ -72,9 +72,9 @@ impl Settings {
 
     /// The scope of the settings file at `path`: one of these layers, or the file of any workspace.
     pub fn scope_of(&self, path: &Path) -> Option<Scope> {
-        let real = disk::symlink_chain(path).pop();
+        let real = disk::link_target(path);
         let mut files = self.layers.iter().filter(|layer| layer.scope != Scope::Personal);
-        let applied = files.find(|layer| disk::symlink_chain(&layer.path).pop() == real).map(|it| it.scope);
+        let applied = files.find(|layer| disk::link_target(&layer.path) == real).map(|it| it.scope);
         applied.or(path.ends_with(disk::WORKSPACE_SETTINGS).then_some(Scope::Workspace))
     }
 
