@@ -1,17 +1,17 @@
 //! `connect`, `sync` and `disconnect`, and the hooks that connected agents run.
 
+use std::cell::LazyCell;
 use std::io;
 use std::path::Path;
 use std::process::ExitCode;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::args::{Connect, Hook, HookEvent};
 use super::console::{Console, count};
 use super::failure::{Outcome, success_if};
 use super::workspace::Workspace;
-use crate::catalog::Catalog;
-use crate::connect::hook;
+use crate::connect::{guard, hook};
 use crate::disk;
 use crate::engine::Engine;
 use crate::model::agent::AgentId;
@@ -54,17 +54,13 @@ pub fn disconnect(workspace: &Workspace, agents: Vec<AgentId>) -> Outcome {
 pub fn hook(Hook { event, agent, connection }: Hook, console: &Console) -> Outcome {
     let input: Value = serde_json::from_reader(io::stdin().lock()).unwrap_or_default();
     let cwd = disk::real_path(Path::new(".")).unwrap_or_default();
-    let guard = |answer: fn(AgentId, &Catalog, &Value) -> Value| {
-        let catalog = Engine::catalog_of_connection(&connection, agent, &cwd);
-        catalog.map_or_else(|| json!({}), |catalog| answer(agent, &catalog, &input))
-    };
+    let catalog = LazyCell::new(|| Engine::catalog_of_connection(&connection, agent, &cwd));
+    let is_off = |name: &str| catalog.as_ref().is_some_and(|catalog| guard::is_off(catalog, agent, name));
     console.json(&match event {
         HookEvent::Start => hook::at_start(agent, &connection, Engine::sync_connection(&connection, &cwd)),
-        HookEvent::Prompt => {
-            hook::at_prompt(agent, &connection, input["prompt"].as_str().unwrap_or_default())
-        }
-        HookEvent::Tool => guard(hook::at_tool),
-        HookEvent::Command => guard(hook::at_command),
+        HookEvent::Prompt => hook::at_prompt(agent, &connection, &input, is_off),
+        HookEvent::Tool => hook::at_tool(agent, &input, is_off),
+        HookEvent::Command => hook::at_command(&input, is_off),
     });
     Ok(ExitCode::SUCCESS)
 }

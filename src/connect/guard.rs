@@ -12,9 +12,12 @@ use crate::model::skill::Reason;
 /// neither is any while the settings cannot be read.
 pub fn is_off(catalog: &Catalog, agent: AgentId, name: &str) -> bool {
     let key = name::key(name.trim().trim_start_matches('/'));
+    // Codex minds letter case, so that `$BUILD` in a pasted script is not the skill `build`.
+    let is_named =
+        |native: &str| if agent == AgentId::Codex { native == name } else { name::key(native) == key };
     let is_added_and_off = || catalog.namespaces.iter().any(|it| is_copy_off(catalog, it, agent, &key));
     views::check_readable(catalog).is_ok()
-        && views::are_natives_off(catalog, agent, &key).unwrap_or_else(is_added_and_off)
+        && views::are_natives_off(catalog, agent, is_named).unwrap_or_else(is_added_and_off)
 }
 
 /// Whether `key` is the name of a copy from `namespace` whose original is off.

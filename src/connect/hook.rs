@@ -6,12 +6,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::formats::Format;
-use super::guard;
-use super::planners::BLOCKED_NAMES_FILE;
 use super::views;
-use super::writer::ConfigText;
-use crate::catalog::Catalog;
 use crate::model::agent::AgentId;
 use crate::model::error::Result;
 use crate::protocol::AgentSync;
@@ -69,21 +64,30 @@ fn changed_copies(written: &[String]) -> Option<String> {
     (!lines.is_empty()).then(|| format!("{intro}\n{}", lines.join("\n")))
 }
 
-/// The answer to a prompt.
-pub fn at_prompt(agent: AgentId, connection_folder: &Path, prompt: &str) -> Value {
-    match agent {
-        AgentId::Gemini => take_notice(&connection_folder.join(GEMINI_NOTICE_FILE)),
-        _ => block_if_named(&connection_folder.join(agent.to_string()).join(BLOCKED_NAMES_FILE), prompt),
+/// The answer to a prompt. For Codex it stops one that names a skill which `is_off`.
+pub fn at_prompt(
+    agent: AgentId,
+    connection_folder: &Path,
+    input: &Value,
+    is_off: impl Fn(&str) -> bool,
+) -> Value {
+    if agent == AgentId::Gemini {
+        return take_notice(&connection_folder.join(GEMINI_NOTICE_FILE));
     }
+    // These are the characters that Codex takes for a name after `$`.
+    let is_name_char = |c: char| c.is_ascii_alphanumeric() || "_-:".contains(c);
+    let after_signs = input["prompt"].as_str().unwrap_or_default().split('$').skip(1);
+    let names: BTreeSet<_> = after_signs.filter_map(|rest| rest.split(|c| !is_name_char(c)).next()).collect();
+    block(names.into_iter().find(|name| !name.is_empty() && is_off(name)), '$')
 }
 
 /// The answer before the model's tool loads a skill. The model is not told how to lift a switch.
-pub fn at_tool(agent: AgentId, catalog: &Catalog, input: &Value) -> Value {
+pub fn at_tool(agent: AgentId, input: &Value, is_off: impl Fn(&str) -> bool) -> Value {
     let field = if agent == AgentId::Gemini { "name" } else { "skill" };
     let name = input["tool_input"][field].as_str().unwrap_or_default();
     let reason = "This skill is not available.";
     match agent {
-        _ if !guard::is_off(catalog, agent, name) => json!({}),
+        _ if !is_off(name) => json!({}),
         AgentId::Gemini => json!({"decision": "deny", "reason": reason}),
         _ => json!({"hookSpecificOutput": {
             "hookEventName": "PreToolUse",
@@ -94,26 +98,15 @@ pub fn at_tool(agent: AgentId, catalog: &Catalog, input: &Value) -> Value {
 }
 
 /// The answer before a typed command is sent. Qwen Code joins the names of several with spaces.
-pub fn at_command(agent: AgentId, catalog: &Catalog, input: &Value) -> Value {
+pub fn at_command(input: &Value, is_off: impl Fn(&str) -> bool) -> Value {
     let mut names = input["command_name"].as_str().unwrap_or_default().split(' ');
-    block(names.find(|name| guard::is_off(catalog, agent, name)), '/')
+    block(names.find(|name| is_off(name)), '/')
 }
 
 fn take_notice(file: &Path) -> Value {
     let Ok(notice) = fs::read_to_string(file) else { return json!({}) };
     let _ = fs::remove_file(file);
     json!({"hookSpecificOutput": {"hookEventName": "BeforeAgent", "additionalContext": notice}})
-}
-
-/// Stops a prompt that names one of the skills which `names_file` lists.
-fn block_if_named(names_file: &Path, prompt: &str) -> Value {
-    let document = ConfigText::read(names_file, Format::Json).map(|file| file.document).unwrap_or_default();
-    let blocked: BTreeSet<_> =
-        document["names"].as_array().into_iter().flatten().filter_map(Value::as_str).collect();
-    // These are the characters that Codex takes for a name after `$`.
-    let is_name_char = |c: char| c.is_ascii_alphanumeric() || "_-:".contains(c);
-    let mut named = prompt.split('$').skip(1).filter_map(|rest| rest.split(|c| !is_name_char(c)).next());
-    block(named.find(|name| blocked.contains(name)), '$')
 }
 
 /// Stops the prompt if it names a skill that is `off`. The user typed `sign` before the name.

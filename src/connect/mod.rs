@@ -7,7 +7,7 @@ mod connection;
 mod difference;
 mod entries;
 mod formats;
-mod guard;
+pub mod guard;
 pub mod hook;
 mod launcher;
 mod plan;

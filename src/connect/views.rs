@@ -10,7 +10,6 @@ use crate::catalog::{Catalog, SkillView};
 use crate::discovery::{MAX_SKILL_BYTES, SKILL_FILE, fallback_name};
 use crate::model::agent::AgentId;
 use crate::model::error::{ErrorCode, Result};
-use crate::model::name;
 use crate::model::problem::{Problem, ProblemCode};
 use crate::protocol::Gap;
 use crate::{delivery, disk, header};
@@ -89,12 +88,12 @@ pub fn restricted(catalog: &Catalog, agent: AgentId) -> impl Iterator<Item = Ski
     })
 }
 
-/// Whether each of the agent's own skills whose name has this key is off, or `None` if it has none.
-pub fn are_natives_off(catalog: &Catalog, agent: AgentId, key: &str) -> Option<bool> {
+/// Whether each of the agent's own skills whose name `is_wanted` is off, or `None` if it has none.
+pub fn are_natives_off(catalog: &Catalog, agent: AgentId, is_wanted: impl Fn(&str) -> bool) -> Option<bool> {
     let is_off = |offer| {
         catalog.skill_of(offer).is_some_and(|it| restriction(it, offer, agent) == Some(Restriction::Off))
     };
-    let named = offered(catalog.agents.view(agent)).filter(|offer| name::key(&offer.name) == key);
+    let named = offered(catalog.agents.view(agent)).filter(|offer| is_wanted(&offer.name));
     named.map(is_off).reduce(|a, b| a && b)
 }
 

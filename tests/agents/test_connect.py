@@ -139,7 +139,7 @@ def load_call(agent, name):
     return ToolCall("Skill" if agent == "claude" else "skill", {"skill": name})
 
 
-@pytest.mark.parametrize("agent", ["claude", "gemini", "qwen"])
+@pytest.mark.parametrize("agent", ["claude", "codex", "gemini", "qwen"])
 def test_a_switch_that_was_pulled_binds_the_very_next_start(world, agent):
     for name in ["pdf", "lint"]:
         write_skill(world.home / USER_FOLDER[agent], name)
@@ -153,12 +153,14 @@ def test_a_switch_that_was_pulled_binds_the_very_next_start(world, agent):
         world.skillcar("connect", agent)
         write(settings, {"skills": {"disabled": ["pdf", "kit:kit-off", "api:deploy"]}})
 
-    from_plugin = "kit-off" if agent == "gemini" else "kit:kit-off"
-    pull()
-    calls = [load_call(agent, name) for name in ["pdf", from_plugin, "api:deploy", "lint"]]
-    request = ask(world, agent, calls=calls).last
-    assert request.loaded == ["lint"]
-    assert "skillcar why" not in request.text
+    # Codex has no tool for skills: its model reads their files.
+    if agent != "codex":
+        from_plugin = "kit-off" if agent == "gemini" else "kit:kit-off"
+        pull()
+        calls = [load_call(agent, name) for name in ["pdf", from_plugin, "api:deploy", "lint"]]
+        request = ask(world, agent, calls=calls).last
+        assert request.loaded == ["lint"]
+        assert "skillcar why" not in request.text
 
     for name in ["pdf", "api:deploy"]:
         pull()

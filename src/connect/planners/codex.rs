@@ -2,7 +2,7 @@
 //!
 //! Codex obeys a switch only in the user's config, where one for a user's or a plugin's skill would
 //! bind every workspace. To hide such a skill, this workspace gets its own listing in place of
-//! Codex's, and a hook stops a prompt that names the skill.
+//! Codex's. A hook stops a prompt that names any skill that is off.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -10,7 +10,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::site::{Site, hook_entry, skill_copy};
-use crate::connect::difference::{Difference, NativeSkill, Restricted, Restriction};
+use crate::connect::difference::{Difference, NativeSkill, Restriction};
 use crate::connect::entries::Entry;
 use crate::connect::formats::Format;
 use crate::connect::plan::{Content, Plan};
@@ -18,8 +18,6 @@ use crate::connect::render::Text;
 use crate::discovery::{GENERATED_PREFIX, SKILL_FILE};
 use crate::text::{plain, wrapper};
 
-/// The file, in Codex's part of the connection's folder, that lists the names which the hook stops.
-pub const BLOCKED_NAMES_FILE: &str = "blocked.json";
 const INSTRUCTIONS: &str = "developer_instructions";
 /// All descriptions together get this many characters, about what Codex gives its own listing.
 const DESCRIPTION_BUDGET: usize = 8000;
@@ -27,8 +25,11 @@ const MIN_DESCRIPTION_CHARS: usize = 20;
 
 pub fn plan(difference: &Difference, site: &Site) -> Plan {
     let mut plan = Plan::default();
-    let hooks = site.in_workspace(".codex/hooks.json");
-    plan.edit(hooks.clone(), Format::Json, [hook_entry("SessionStart", site.shell_hook("start"))]);
+    let hooks = [
+        hook_entry("SessionStart", site.shell_hook("start")),
+        hook_entry("UserPromptSubmit", site.shell_hook("prompt")),
+    ];
+    plan.edit(site.in_workspace(".codex/hooks.json"), Format::Json, hooks);
     plan.notes.push("Codex runs skillcar's hooks only after you have reviewed them with /hooks.".into());
 
     let (switched, unlisted): (Vec<_>, Vec<_>) = difference.restricted.iter().partition(|it| {
@@ -64,18 +65,11 @@ pub fn plan(difference: &Difference, site: &Site) -> Plan {
         replace_listing(&mut plan, site, &kept.chain(added).collect::<Vec<_>>());
     }
 
-    let blocked = blocked_names(difference, &unlisted);
-    if !blocked.is_empty() {
-        plan.generate(
-            site.own_folder().join(BLOCKED_NAMES_FILE),
-            Content::File(Text::json(&json!({"names": blocked}))),
-        );
-        plan.edit(hooks, Format::Json, [hook_entry("UserPromptSubmit", site.shell_hook("prompt"))]);
-    }
+    let kept_names: BTreeSet<_> = difference.kept.iter().map(|native| &native.name).collect();
     for restricted in unlisted.iter().filter(|it| it.to == Restriction::Off) {
-        plan.gaps.push(restricted.skill.gap(match blocked.contains(&*restricted.native.name) {
-            true => "Codex's model is not told of it, but the $ menu shows it. Typing it is stopped once you have reviewed skillcar's hook with /hooks.",
-            false => "Codex's model is not told of it, but it can still be typed, because another skill has its name.",
+        plan.gaps.push(restricted.skill.gap(match kept_names.contains(&restricted.native.name) {
+            false => "Codex's model is not told of it, but the $ menu shows it. Typing it is stopped once you have reviewed skillcar's hook with /hooks.",
+            true => "Codex's model is not told of it, but it can still be typed, because another skill has its name.",
         }));
     }
     plan
@@ -93,16 +87,6 @@ fn built_in_skills(site: &Site) -> Vec<NativeSkill> {
             && rules.iter().rfind(is_about).is_none_or(|it| it["enabled"] != false)
     });
     skills
-}
-
-/// A name that another skill also has cannot be stopped.
-fn blocked_names<'a>(difference: &Difference, unlisted: &[&'a Restricted]) -> BTreeSet<&'a str> {
-    let off = unlisted.iter().filter(|it| it.to == Restriction::Off);
-    let mut names: BTreeSet<_> = off.map(|it| it.native.name.as_str()).collect();
-    for native in &difference.kept {
-        names.remove(native.name.as_str());
-    }
-    names
 }
 
 /// `skills` holds the name, description and file of each skill to list.

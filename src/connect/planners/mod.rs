@@ -11,7 +11,6 @@ mod pi;
 mod qwen;
 mod site;
 
-pub use self::codex::BLOCKED_NAMES_FILE;
 pub use self::site::{Files, Site, name_of_added};
 use super::difference::Difference;
 use super::plan::Plan;

@@ -40,14 +40,17 @@ fn a_hook_syncs_with_the_folders_of_the_shell_that_connected() {
 }
 
 #[test]
-fn the_prompt_hook_stops_only_a_skill_that_is_off() {
+fn the_prompt_hook_stops_only_a_skill_that_is_off_even_before_a_sync() {
     let world = furnished();
+    world.skill("app", "local");
     world.ok("connect codex");
-    world.ok("disable pdf");
+    world.set_settings("workspace", json!({"disabled": ["pdf", "local", "api:deploy"]}));
     let decision =
         |prompt: &str| run_hook(&world, "prompt", "codex", json!({"prompt": prompt}))["decision"].clone();
-    assert_eq!(decision("use $lint, then $pdf."), "block");
-    assert_eq!(decision("a pdf, $pdf-tools and $lint"), Value::Null);
+    for prompt in ["use $lint, then $pdf.", "$local", "$api:deploy prod"] {
+        assert_eq!(decision(prompt), "block", "{prompt}");
+    }
+    assert_eq!(decision("a pdf, $pdf-tools, $PDF, $ and $lint"), Value::Null);
 }
 
 /// Whether the agent's skill tool and a typed command are stopped for `name`. They must agree.
