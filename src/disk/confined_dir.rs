@@ -13,7 +13,7 @@ use super::read::ReadError;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct FolderIdentity {
     device: u64,
-    inode: u64,
+    pub(super) inode: u64,
 }
 
 /// An open folder that reads cannot leave. Open one for each job, because it follows a rename.

@@ -4,7 +4,9 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::{read_if_present, real_path};
+use uuid::Uuid;
+
+use super::{ConfinedDir, read_if_present, real_path};
 
 /// The file in a git folder by which skillcar knows the checkout again after a move.
 const MARK_FILE: &str = "skillcar-id";
@@ -38,11 +40,24 @@ pub fn read_mark(checkout: &Path) -> Option<String> {
     read_line(&git_folder(checkout)?.join(MARK_FILE))
 }
 
-pub fn write_mark(checkout: &Path, mark: &str) -> io::Result<()> {
-    let path = git_folder(checkout).ok_or(io::ErrorKind::NotFound)?.join(MARK_FILE);
+/// Gives the checkout a new mark, and returns it. The mark ends with the inode number of the git folder.
+pub fn write_mark(checkout: &Path) -> io::Result<String> {
+    let folder = git_folder(checkout).ok_or(io::ErrorKind::NotFound)?;
+    let (mark, path) = (Uuid::new_v4().to_string() + &mark_ending(&folder)?, folder.join(MARK_FILE));
     // Removing first means that a link under this name is never written through.
     let _ = fs::remove_file(&path);
-    writeln!(File::create_new(path)?, "{mark}")
+    writeln!(File::create_new(path)?, "{mark}")?;
+    Ok(mark)
+}
+
+/// Whether `mark` was written to this very checkout, and did not come to it in a copy.
+pub fn has_original_mark(checkout: &Path, mark: &str) -> bool {
+    let ending = git_folder(checkout).and_then(|folder| mark_ending(&folder).ok());
+    ending.is_some_and(|ending| mark.ends_with(&ending))
+}
+
+fn mark_ending(git_folder: &Path) -> io::Result<String> {
+    Ok(format!(".{}", ConfinedDir::open(&real_path(git_folder)?)?.identity()?.inode))
 }
 
 fn read_line(path: &Path) -> Option<String> {

@@ -10,7 +10,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::Serialize;
-use uuid::Uuid;
 
 use super::State;
 use super::state::Workspace;
@@ -88,10 +87,7 @@ impl State {
         let reusable = found.filter(is_free);
         let Some(own) = self.workspaces.get_mut(&key) else { return };
         // Without a git folder that can be written, the choices are known by their path alone.
-        Arc::make_mut(own).mark = reusable.or_else(|| {
-            let mark = Uuid::new_v4().to_string();
-            git::write_mark(origin, &mark).ok().map(|()| mark)
-        });
+        Arc::make_mut(own).mark = reusable.or_else(|| git::write_mark(origin).ok());
     }
 
     /// Whether any choices are stored under exactly this path.
@@ -172,7 +168,8 @@ impl State {
             if Path::new(key) == origin {
                 return None;
             }
-            if git::read_mark(Path::new(key)) != Some(mark) {
+            // A copy takes nothing away, since its original may have moved too.
+            if git::has_original_mark(origin, &mark) && git::read_mark(Path::new(key)) != Some(mark) {
                 return Some(Elsewhere::MovedFrom(key));
             }
             return (!has_own).then_some(Elsewhere::SharedWith(key));

@@ -127,6 +127,16 @@ fn a_copy_starts_from_the_choices_of_its_original_and_takes_none_away() {
 }
 
 #[test]
+fn a_copy_of_a_repository_that_has_just_moved_takes_none_of_its_choices_away() {
+    let world = world_with_choices();
+    world.rename("app", "moved");
+    world.write("copy/.git/skillcar-id", world.read("moved/.git/skillcar-id"));
+    run_in(&world, "copy", "enable deploy");
+    assert_eq!(listed_in(&world, "copy"), ["/api:ship", "/deploy", "/keep"]);
+    assert_eq!(listed_in(&world, "moved"), CHOSEN);
+}
+
+#[test]
 fn two_repositories_that_swap_places_each_keep_their_own() {
     let world = world_with_choices();
     world.folder("web/.git");
