@@ -38,31 +38,38 @@ pub fn agents(catalog: &Catalog, checked: &[AgentSync]) -> Vec<AgentInfo> {
 }
 
 /// What each present agent does with the skill, or with another file of its name.
-pub fn notes(skill: SkillView<'_>) -> Vec<AgentNote> {
+pub fn notes(skill: SkillView<'_>, checked: &[AgentSync]) -> Vec<AgentNote> {
     let note = |agent: AgentId| {
         let namesake = || skill.catalog.agents.view(agent).describe_namesake(&skill.file.key);
-        let is_connected = skill.catalog.agents.setup(agent).connected;
+        let is_obeying = obeys(agent, checked);
         let is_in_share = skill.status_in_share(agent).is_listed();
-        let detail = match skill.offer_in(agent) {
-            Some(offer) if is_connected && offer.is_on() && !is_in_share && skill.shadowed_by().is_none() => {
+        let detail: String = match skill.offer_in(agent) {
+            Some(offer) if is_obeying && offer.is_on() && !is_in_share && skill.shadowed_by().is_none() => {
                 "is connected, so skillcar keeps the skill from it".into()
             }
-            None if is_connected && connect::is_missing(skill, agent) => {
+            None if is_obeying && connect::is_missing(skill, agent) => {
                 "is connected, so skillcar gives it the skill".into()
             }
             Some(offer) => offer.describe(),
             None => skill.namespace.label.is_none().then(namesake)??,
         };
-        Some(AgentNote { agent, detail })
+        let is_out_of_step = !is_obeying && checked.iter().any(|check| check.id == agent);
+        let advice = if is_out_of_step { "; it is out of step, and `skillcar agents` says why" } else { "" };
+        Some(AgentNote { agent, detail: detail + advice })
     };
     skill.catalog.inputs.agents.present().filter_map(|setup| note(setup.id)).collect()
+}
+
+/// Whether `agent` is connected, with no gap that keeps it from getting into step by itself.
+fn obeys(agent: AgentId, checked: &[AgentSync]) -> bool {
+    checked.iter().any(|check| check.id == agent && !check.has_fixable_gap())
 }
 
 fn rows_of_each(catalog: &Catalog, agents: &[AgentId], all: bool, checked: &[AgentSync]) -> Vec<Vec<Skill>> {
     let rows_of = |(&agent, view): (&AgentId, View)| {
         let offers = view.offers.iter().filter(|offer| all || offer.is_on());
         let mut rows: Vec<_> = offers.filter_map(|offer| row_of(catalog, agent, offer)).collect();
-        if checked.iter().any(|check| check.id == agent && !check.has_fixable_gap()) {
+        if obeys(agent, checked) {
             connect::rows::in_step(catalog, agent, &mut rows);
             rows.retain(|row| all || row.enabled);
         }

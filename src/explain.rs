@@ -14,11 +14,11 @@ use crate::model::name;
 use crate::model::problem::ProblemCode;
 use crate::model::root::Availability;
 use crate::model::skill::{self, Caller, Reason};
-use crate::protocol::{Candidate, Explanation};
+use crate::protocol::{AgentSync, Candidate, Explanation};
 use crate::repository::{Stray, root_source};
 
-/// `wanted` is a name, a reference or an id.
-pub fn explain(catalog: &Catalog, watchdog: &Watchdog, wanted: &str) -> Explanation {
+/// `wanted` is a name, a reference or an id. `checked` holds what a sync would do for each connected agent.
+pub fn explain(catalog: &Catalog, watchdog: &Watchdog, checked: &[AgentSync], wanted: &str) -> Explanation {
     let (label, name) = skill::split_reference(wanted);
     let (namespaces, name): (Vec<&Namespace>, _) = match (catalog.split_id(wanted), label) {
         (Some((namespace, name)), _) => (vec![namespace], name),
@@ -29,8 +29,13 @@ pub fn explain(catalog: &Catalog, watchdog: &Watchdog, wanted: &str) -> Explanat
         }
     };
 
-    let query =
-        ExplainQuery { watchdog, catalog, key: &name::key(name), is_qualified: namespaces.len() == 1 };
+    let query = ExplainQuery {
+        watchdog,
+        catalog,
+        checked,
+        key: &name::key(name),
+        is_qualified: namespaces.len() == 1,
+    };
     let mut candidates: Vec<_> = namespaces.iter().flat_map(|it| query.candidates(it)).collect();
     // Ignored folders and the insides of skills are large, so they are searched only as a last resort.
     let is_thorough = candidates.iter().all(|candidate| candidate.reference.is_none());
@@ -55,6 +60,7 @@ pub fn explain(catalog: &Catalog, watchdog: &Watchdog, wanted: &str) -> Explanat
 struct ExplainQuery<'a> {
     watchdog: &'a Watchdog,
     catalog: &'a Catalog,
+    checked: &'a [AgentSync],
     key: &'a str,
     /// Whether the question singles out one namespace.
     is_qualified: bool,
@@ -76,7 +82,7 @@ impl ExplainQuery<'_> {
                 reason,
                 detail: advice::describe(self.catalog, Lookup::Skill(skill), caller),
                 agents: Some(skill.agents()),
-                agent_notes: Some(agent_report::notes(skill)),
+                agent_notes: Some(agent_report::notes(skill, self.checked)),
             }
         });
         let mut candidates: Vec<_> = skills.collect();

@@ -22,6 +22,8 @@ pub struct Agent {
     pub command_folders: &'static [&'static str],
     /// Whether what `skillcar connect` sets up holds when the agent is started in a subfolder.
     pub is_connected_in_subfolders: bool,
+    /// Whether, in a git worktree, it also obeys the settings of the main checkout.
+    pub obeys_main_checkout: bool,
     pub config_dir: fn(&Environment) -> PathBuf,
     /// Adds the agent's folders, plugins and switches.
     pub(super) read: fn(&mut Context<'_>),

@@ -28,6 +28,7 @@ pub(super) const AGENT: Agent = Agent {
     skill_folders: &[".claude/skills"],
     command_folders: &[".claude/commands"],
     is_connected_in_subfolders: true,
+    obeys_main_checkout: true,
     config_dir: |environment| environment.folder_or(CONFIG_DIR, ".claude"),
     read,
     name_of,

@@ -26,6 +26,7 @@ pub(super) const AGENT: Agent = Agent {
     skill_folders: &[".agents/skills", ".codex/skills"],
     command_folders: &[],
     is_connected_in_subfolders: true,
+    obeys_main_checkout: false,
     config_dir: |environment| environment.folder_or(HOME, ".codex"),
     read,
     name_of: |skill| Some(skill.qualified(skill.described_name()?)),

@@ -25,6 +25,7 @@ pub(super) const AGENT: Agent = Agent {
     skill_folders: &[".github/skills", ".agents/skills", ".claude/skills"],
     command_folders: &[".claude/commands"],
     is_connected_in_subfolders: false,
+    obeys_main_checkout: false,
     config_dir: |environment| environment.folder_or(HOME, ".copilot"),
     read,
     name_of: |skill| skill.command_name().or_else(|| skill.described_name()),

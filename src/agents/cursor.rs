@@ -24,6 +24,7 @@ pub(super) const AGENT: Agent = Agent {
     skill_folders: &[".agents/skills", ".cursor/skills", ".claude/skills", ".codex/skills"],
     command_folders: &[],
     is_connected_in_subfolders: false,
+    obeys_main_checkout: false,
     config_dir: |environment| environment.home.join(".cursor"),
     read,
     name_of: |skill| skill.command_name().or_else(|| skill.described_name()),

@@ -16,6 +16,7 @@ pub(super) const AGENT: Agent = Agent {
     skill_folders: &[".dsh/skills", ".agents/skills"],
     command_folders: &[],
     is_connected_in_subfolders: true,
+    obeys_main_checkout: false,
     config_dir: |environment| environment.folder_or(HOME, ".dsh"),
     read,
     name_of: |skill| skill.declared_name().filter(|name| is_kebab_case(name)),

@@ -28,6 +28,7 @@ pub(super) const AGENT: Agent = Agent {
     skill_folders: &[".agents/skills", ".gemini/skills"],
     command_folders: &[],
     is_connected_in_subfolders: false,
+    obeys_main_checkout: false,
     config_dir: |environment| environment.folder_or(HOME, "").join(".gemini"),
     read,
     name_of: |skill| skill.declared_name(),

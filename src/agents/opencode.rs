@@ -28,6 +28,7 @@ pub(super) const AGENT: Agent = Agent {
     skill_folders: &[".opencode/skills", ".opencode/skill"],
     command_folders: &[],
     is_connected_in_subfolders: true,
+    obeys_main_checkout: false,
     config_dir: |environment| environment.folder_or(XDG_CONFIG, ".config").join("opencode"),
     read,
     name_of: |skill| skill.traits.declares_name.then_some(skill.header.name.as_str().into()),

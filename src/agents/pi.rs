@@ -24,6 +24,7 @@ pub(super) const AGENT: Agent = Agent {
     skill_folders: &[".pi/skills"],
     command_folders: &[],
     is_connected_in_subfolders: true,
+    obeys_main_checkout: false,
     config_dir: |environment| environment.folder_or(AGENT_DIR, ".pi/agent"),
     read,
     name_of: |skill| skill.described_name(),

@@ -25,6 +25,7 @@ pub(super) const AGENT: Agent = Agent {
     skill_folders: &[".qwen/skills", ".agents/skills"],
     command_folders: &[".qwen/commands"],
     is_connected_in_subfolders: false,
+    obeys_main_checkout: false,
     config_dir: |environment| environment.folder_or(HOME, ".qwen"),
     read,
     name_of: |skill| skill.command_name().or_else(|| Some(skill.qualified(skill.declared_name()?))),

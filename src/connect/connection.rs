@@ -70,6 +70,12 @@ pub fn marker_file(workspace: &Path) -> PathBuf {
     }
 }
 
+/// Whether the marker of `workspace` names the connection that has this folder.
+pub fn is_marked_with(workspace: &Path, connection_folder: &Path) -> bool {
+    let marker = ConfigFiles::default().read::<Marker>(&marker_file(workspace));
+    marker.0.as_ref().is_some_and(|id| connection_folder.ends_with(id))
+}
+
 struct Marker(Option<String>);
 
 impl ConfigFormat for Marker {

@@ -26,4 +26,6 @@ pub use self::launcher::Launcher;
 pub use self::still_in::still_in;
 pub use self::sync::{Syncer, Workspaces, read_connection};
 pub use self::views::is_missing;
-pub use self::workspaces::{after_change, agents_to_connect, sync, sync_in_background, sync_or_gaps};
+pub use self::workspaces::{
+    after_change, agents_to_connect, sync, sync_in_background, sync_or_gaps, sync_others,
+};

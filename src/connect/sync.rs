@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::connection::{Connection, connections_folder};
+use super::connection::{Connection, connections_folder, is_marked_with};
 use super::difference::NativeSkill;
 use super::formats::Format;
 use super::launcher::Launcher;
@@ -77,6 +77,24 @@ impl Syncer {
     /// Whether the last sync was made by this release of skillcar.
     pub(super) fn has_same_release(&self) -> bool {
         self.store.record.launcher.release == env!("CARGO_PKG_VERSION")
+    }
+
+    /// Why a connected `agent` will not get into step by itself. It has no hook in a new worktree, or
+    /// after `git clean`.
+    pub(super) fn lapse(&self, agent: AgentId) -> Option<Gap> {
+        let Record { files, agents, workspace, .. } = &self.store.record;
+        let cause = if agents.contains_key(&agent) {
+            let mut edited = files.iter().filter(|(_, file)| file.agent == Some(agent)).map(|(path, _)| path);
+            format!(
+                "{} was deleted",
+                edited.find(|path| path.starts_with(workspace) && !path.exists())?.display()
+            )
+        } else if Agent::of(agent).obeys_main_checkout && disk::git::main_checkout(workspace).is_some() {
+            return None;
+        } else {
+            "nothing has been written for it in this folder yet".into()
+        };
+        Some(Gap::fixable(format!("{cause}; run `skillcar sync`")))
     }
 
     /// The agents for which anything may have been written.
@@ -167,10 +185,12 @@ impl Syncer {
     }
 }
 
-/// The workspace and the launcher that are recorded in a connection's folder, if it is still there.
-pub fn read_connection(folder: &Path) -> Result<Option<(PathBuf, Launcher)>> {
+/// The workspace and the launcher of the hook that has this connection's `folder`, and runs in `cwd`.
+pub fn read_connection(folder: &Path, cwd: &Path) -> Result<Option<(PathBuf, Launcher)>> {
     let record = Connection::read_record(folder).map_err(storage_error)?;
-    Ok(record.map(|record| (record.workspace, record.launcher)))
+    // A workspace that is moved or copied takes its hooks along.
+    let marked = cwd.ancestors().find(|workspace| is_marked_with(workspace, folder));
+    Ok(record.map(|record| (marked.map_or(record.workspace, Path::to_owned), record.launcher)))
 }
 
 /// Whether `subfolder` has skills of its own that the workspace's settings must switch for `agent`.

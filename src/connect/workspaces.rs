@@ -1,6 +1,6 @@
 //! Which agents and workspaces are synced, and when.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, mpsc};
 use std::thread;
@@ -56,8 +56,13 @@ pub fn sync(
 ) -> Result<Vec<AgentSync>> {
     let mut syncer = Syncer::open(workspaces.app_dirs(), origin, is_dry_run)?;
     let workspace = syncer.read(workspaces, cwd)?;
+    let checked = workspace.connected.keys().filter(|_| is_dry_run);
+    let mut lapses: BTreeMap<_, _> = checked.filter_map(|&id| Some((id, syncer.lapse(id)?))).collect();
     let mut agents = syncer.sync(&workspace)?;
-    agents.iter_mut().for_each(|agent| agent.notes = None);
+    for agent in &mut agents {
+        agent.gaps.extend(lapses.remove(&agent.id));
+        agent.notes = None;
+    }
     Ok(agents)
 }
 
@@ -88,6 +93,12 @@ pub fn after_change(
 ) -> Vec<AgentSync> {
     let (origin, own) = (&*session.origin, sync_or_gaps(workspaces, session, connected, false));
     warn_of_gaps(origin, &own);
+    sync_others(workspaces, origin, is_affected);
+    own
+}
+
+/// Syncs each workspace but `origin` that `is_affected`, and takes back what was made for any that has gone.
+pub fn sync_others(workspaces: &impl Workspaces, origin: &Path, is_affected: impl Fn(&Path) -> bool) {
     for other in connected_workspaces(workspaces.app_dirs()).iter().filter(|other| *other != origin) {
         // A workspace on a drive that is not mounted would lack its parent too.
         let is_gone = !other.exists() && other.parent().is_some_and(Path::exists);
@@ -103,7 +114,6 @@ pub fn after_change(
             Err(error) => tracing::warn!("in {}, {error}", other.display()),
         }
     }
-    own
 }
 
 fn warn_of_gaps(workspace: &Path, agents: &[AgentSync]) {

@@ -48,7 +48,10 @@ impl Engine {
         self.edit_state(session.as_deref(), |state, origin| {
             state.disconnect_agents(origin, agents.as_deref())
         })?;
-        Ok(AgentsSynced { agents: syncer.take_back(agents)? })
+        let agents = syncer.take_back(agents)?;
+        // The workspace may have been connected under another path before it was moved.
+        connect::sync_others(self, snapshot.catalog.origin(), |_| false);
+        Ok(AgentsSynced { agents })
     }
 
     /// What a sync would do for each agent that is connected in the snapshot's workspace.
@@ -63,13 +66,13 @@ impl Engine {
 
     /// Syncs the workspace that a hook's connection folder belongs to, whatever this process's environment.
     pub fn sync_connection(folder: &Path, cwd: &Path) -> Result<Vec<AgentSync>> {
-        let Some((origin, launcher)) = connect::read_connection(folder)? else { return Ok(Vec::new()) };
+        let Some((origin, launcher)) = connect::read_connection(folder, cwd)? else { return Ok(Vec::new()) };
         connect::sync(&*Self::launched_by(&launcher), &origin, cwd, false)
     }
 
     /// The catalog of the workspace that a hook's connection folder belongs to, if `agent` is still connected.
     pub fn catalog_of_connection(folder: &Path, agent: AgentId, cwd: &Path) -> Option<Arc<Catalog>> {
-        let (origin, launcher) = connect::read_connection(folder).ok()??;
+        let (origin, launcher) = connect::read_connection(folder, cwd).ok()??;
         let (catalog, connected) = Self::launched_by(&launcher).read(&origin, cwd, &launcher).ok()?;
         connected.contains_key(&agent).then_some(catalog)
     }
@@ -89,10 +92,13 @@ impl Engine {
                 (Ok(before), Ok(after)) => before.differs_for(after, other),
                 _ => false,
             };
+        // A commit that forgets the workspace's choices disconnects its agents.
+        let connected: Connected =
+            before.connected_agents().into_iter().chain(after.connected_agents()).collect();
         connect::after_change(
             self,
             &after.catalog.inputs.options,
-            after.connected_agents().into_keys().collect(),
+            connected.into_keys().collect(),
             is_affected,
         )
     }

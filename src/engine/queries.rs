@@ -99,8 +99,8 @@ impl Engine {
     }
 
     pub fn explain(&self, params: ExplainParams) -> Result<Explanation> {
-        let catalog = self.catalog(params.session.as_deref(), Recheck::All)?;
-        Ok(explain::explain(&catalog, &self.watchdog, &params.name))
+        let snapshot = self.refresh(&*self.sessions.get(params.session.as_deref())?, Recheck::All);
+        Ok(explain::explain(&snapshot.catalog, &self.watchdog, &self.check_agents(&snapshot), &params.name))
     }
 }
 

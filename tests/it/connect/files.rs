@@ -181,6 +181,29 @@ fn a_moved_workspace_still_knows_which_entries_are_skillcars() {
 }
 
 #[test]
+fn disconnecting_a_moved_workspace_takes_back_what_was_made_for_its_old_path() {
+    let world = furnished();
+    world.skill("app", "local");
+    let before = tree(&world, &["home"]);
+    world.ok("connect codex pi");
+    world.ok("disable local");
+    world.rename("app", "moved");
+    let disconnected = world.command().current_dir(world.path("moved")).arg("disconnect").output();
+    assert!(disconnected.unwrap().status.success());
+    assert_eq!(tree(&world, &["home"]), before);
+}
+
+#[test]
+fn forgetting_a_workspace_gives_its_agents_their_files_back() {
+    let world = furnished();
+    let before = tree(&world, &["app", "home"]);
+    world.ok("connect claude pi");
+    world.ok("disable pdf");
+    world.ok("workspace forget .");
+    assert_eq!(tree(&world, &["app", "home"]), before);
+}
+
+#[test]
 fn what_was_made_outside_a_deleted_workspace_is_removed_by_the_next_change() {
     let world = furnished();
     world.folder("other/.git");

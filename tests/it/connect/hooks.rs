@@ -10,8 +10,12 @@ use crate::support::{Run, World};
 
 /// Runs a hook as an agent that strips the environment would, from another folder.
 fn run_hook(world: &World, event: &str, agent: &str, input: Value) -> Value {
+    run_hook_in(world, "api", event, agent, input)
+}
+
+fn run_hook_in(world: &World, folder: &str, event: &str, agent: &str, input: Value) -> Value {
     let mut command = world.command();
-    command.env_remove("SKILLCAR_HOME").env_remove("CLAUDE_CONFIG_DIR").current_dir(world.path("api"));
+    command.env_remove("SKILLCAR_HOME").env_remove("CLAUDE_CONFIG_DIR").current_dir(world.path(folder));
     command.args(["hook", event, agent]).arg(connection_folder(world));
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     write!(child.stdin.take().unwrap(), "{input}").unwrap();
@@ -37,6 +41,22 @@ fn a_hook_syncs_with_the_folders_of_the_shell_that_connected() {
     world.write("own/settings.json", "{");
     let answer = run_hook(&world, "start", "claude", json!({}));
     assert!(answer["systemMessage"].as_str().unwrap().contains("settings.json"), "{answer}");
+}
+
+#[test]
+fn the_hooks_of_a_moved_workspace_serve_it_at_its_new_place() {
+    let world = furnished();
+    world.ok("connect claude");
+    world.set_settings("user", json!({"disabled": ["pdf"]}));
+    world.rename("app", "moved");
+    world.folder("moved/src");
+    let typed = run_hook_in(&world, "moved/src", "command", "claude", json!({"command_name": "pdf"}));
+    assert_eq!(typed["decision"], "block");
+    run_hook_in(&world, "moved/src", "start", "claude", json!({}));
+    assert_eq!(
+        document(&world, "moved/.claude/settings.local.json")["skillOverrides"],
+        json!({"pdf": "off"})
+    );
 }
 
 #[test]

@@ -129,3 +129,27 @@ fn why_and_list_tell_what_a_connected_agent_has() {
     world.ok("why api:deploy").says("skillcar gives it the skill");
     Run::from(world.run(&["why", "pdf"])).says("skillcar keeps the skill from it");
 }
+
+#[test]
+fn why_and_list_do_not_count_on_a_connection_whose_file_was_deleted() {
+    let world = furnished();
+    world.ok("connect claude");
+    world.ok("disable pdf");
+    world.remove("app/.claude");
+    assert_eq!(column(&world.json("list --agent claude")["skills"], "agentName"), ["lint", "pdf"]);
+    world.ok("why pdf").says("claude has it as pdf; it is out of step");
+    world.ok("agents").says("settings.local.json was deleted; run `skillcar sync`");
+    world.ok("sync");
+    assert_eq!(column(&world.json("list --agent claude")["skills"], "agentName"), ["api:deploy", "lint"]);
+}
+
+#[test]
+fn a_new_worktree_counts_on_no_agent_but_the_one_that_obeys_the_main_checkout() {
+    let world = furnished();
+    world.ok("connect claude qwen");
+    world.ok("disable pdf");
+    world.worktree("app", "topic");
+    world.ok("-C ../topic why pdf").says("claude is connected").says("qwen has it as pdf; it is out of step");
+    world.ok("-C ../topic sync");
+    world.ok("-C ../topic why pdf").says("qwen is connected, so skillcar keeps the skill from it");
+}
