@@ -131,7 +131,13 @@ fn start_logging() {
     let asked = env::var("SKILLCAR_LOG").ok().filter(|level| !level.is_empty());
     let level = asked.map_or(Ok(LevelFilter::WARN), |level| level.parse());
     let subscriber = tracing_subscriber::fmt().with_writer(io::stderr).log_internal_errors(false);
-    subscriber.with_max_level(level.clone().unwrap_or(LevelFilter::WARN)).init();
+    match level.clone().unwrap_or(LevelFilter::WARN) {
+        // A warning stands among a command's output, where a time and a module's name only distract.
+        LevelFilter::WARN => {
+            subscriber.with_max_level(LevelFilter::WARN).without_time().with_target(false).init()
+        }
+        level => subscriber.with_max_level(level).init(),
+    }
     if level.is_err() {
         tracing::warn!("SKILLCAR_LOG is ignored; set it to off, error, warn, info, debug or trace");
     }
