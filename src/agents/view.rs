@@ -8,8 +8,9 @@ use std::sync::Arc;
 use super::agent::{Agent, Candidate};
 use super::setup::{Depth, Folder, Owner, Plugin, Setup};
 use super::switch::{Effect, SwitchInputs};
-use crate::discovery::{SKILL_FILE, Scan, SkillFile, fallback_name};
+use crate::discovery::{FileTraits, SKILL_FILE, Scan, SkillFile, fallback_name};
 use crate::disk;
+use crate::header::Header;
 use crate::model::name;
 
 /// One skill that an agent finds, whether or not it then offers the skill.
@@ -73,6 +74,8 @@ impl Offer {
 pub struct View {
     /// The offers stand by the keys of their files, and then in the agent's order of precedence.
     pub offers: Vec<Offer>,
+    /// The files that skillcar cannot read as skills. The agent may be more lenient.
+    pub broken: Vec<Offer>,
 }
 
 impl View {
@@ -90,11 +93,12 @@ impl View {
         let mut real_files = HashSet::with_capacity(offers.len());
         offers.retain(|offer| offer.state != OfferState::On || real_files.insert(offer.file.real.clone()));
         offers.iter_mut().filter(|offer| offer.is_on()).for_each(|offer| apply_switches(setup, offer));
+        let broken = offers.extract_if(.., |offer| offer.file.header.is_none()).collect();
         if !agent.keeps_namesakes {
             shadow_namesakes(&mut offers);
         }
         offers.sort_by(|a, b| (&a.file.key, a.rank).cmp(&(&b.file.key, b.rank)));
-        Self { offers }
+        Self { offers, broken }
     }
 
     /// The offers whose files have this key.
@@ -128,12 +132,14 @@ fn find(
     }
     // A manifest may name one command's file in place of a folder.
     let command_path = if relative.as_os_str().is_empty() { path.file_name()?.as_ref() } else { relative };
+    let stand_in = file.header.is_none().then(|| Header::named(fallback_name(path).into_owned()));
+    let assumed = FileTraits { declares_name: true, declares_description: true, ..file.traits };
     let candidate = Candidate {
-        header: file.header.as_ref()?,
+        header: file.header.as_ref().or(stand_in.as_ref())?,
         folder_name: fallback_name(path),
         command_path: is_command.then_some(command_path),
         plugin: plugin.map(Arc::as_ref),
-        traits: file.traits,
+        traits: if stand_in.is_some() { assumed } else { file.traits },
     };
     let state = match &folder.owner {
         Owner::Plugin(plugin) if !plugin.enabled => OfferState::PluginOff,

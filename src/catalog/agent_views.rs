@@ -1,8 +1,10 @@
 //! Joins the catalog's skills to the agents' views of them.
 
-use super::{Catalog, ExtensionInput, Owner, SkillView};
+use super::{Catalog, ExtensionInput, Namespace, Owner, SkillView};
 use crate::agents::{Exclusion, Offer, Setup, ShareInputs};
 use crate::model::agent::AgentId;
+use crate::model::entries::SkillKey;
+use crate::model::rules::DecisionInputs;
 use crate::model::skill::{Reason, Status};
 
 impl<'a> SkillView<'a> {
@@ -55,12 +57,25 @@ impl<'a> SkillView<'a> {
 }
 
 impl Catalog {
+    /// The namespace in which the catalog has the skill that an agent offers.
+    pub fn namespace_of(&self, offer: &Offer) -> Option<&Namespace> {
+        match &offer.plugin {
+            Some(plugin) => Some(self.extension(&plugin.name).ok()?.0),
+            None => self.namespace(None),
+        }
+    }
+
+    /// Whether the rules have the name of this offer off, whatever its file holds.
+    pub fn is_name_off(&self, offer: &Offer) -> bool {
+        self.namespace_of(offer).is_some_and(|namespace| {
+            let key = SkillKey { namespace: namespace.label_key.as_deref(), name: &offer.file.key };
+            namespace.rules.decide(DecisionInputs { key, is_untrusted: false }).disabled_reason().is_some()
+        })
+    }
+
     /// The skill for which an agent's offer stands, if the catalog has one.
     pub fn skill_of(&self, offer: &Offer) -> Option<SkillView<'_>> {
-        let namespace = match &offer.plugin {
-            Some(plugin) => self.extension(&plugin.name).ok()?.0,
-            None => self.namespace(None)?,
-        };
+        let namespace = self.namespace_of(offer)?;
         let plugin_name = offer.plugin.as_ref().map(|plugin| plugin.name.as_str());
         self.namesakes(namespace, &offer.file.key).find(|skill| offer.stands_for(skill.file, plugin_name))
     }

@@ -47,7 +47,7 @@ pub fn difference(catalog: &Catalog, agent: AgentId) -> Result<(Difference, Vec<
     let mut difference = Difference { plugins, missing, ..Difference::default() };
     let mut gaps = Vec::new();
     for offer in offered(catalog.agents.view(agent)) {
-        let Some(native) = native_skill(offer) else { continue };
+        let native = native_skill(offer);
         let known = catalog.skill_of(offer);
         if let Some((known, to)) = known.and_then(|it| Some((it, restriction(it, offer, agent)?))) {
             let (file, folder) = (offer.file.real.clone(), offer.file.real_folder.clone());
@@ -63,6 +63,8 @@ pub fn difference(catalog: &Catalog, agent: AgentId) -> Result<(Difference, Vec<
         }
         difference.kept.push(native);
     }
+    let broken = catalog.agents.view(agent).broken.iter().filter(|offer| is_offered(offer));
+    difference.restricted.extend(broken.filter_map(|offer| broken_and_off(catalog, offer)));
     if !setup.trusted {
         gaps.push(Gap::imposed(
             "The agent ignores this workspace's settings until you tell it to trust the folder.",
@@ -77,7 +79,7 @@ pub fn unknown_skills(catalog: &Catalog, agent: AgentId) -> Vec<NativeSkill> {
         catalog.agents.view(agent).offers.iter().map(|it| it.file.real.as_os_str()).collect();
     let views = catalog.agents.scan_views(&[agent]);
     let unknown = views.iter().flat_map(offered).filter(|offer| !known.contains(offer.file.real.as_os_str()));
-    unknown.filter_map(native_skill).collect()
+    unknown.map(native_skill).collect()
 }
 
 /// The skills that the agent has of its own, but should not have, or not wholly.
@@ -93,8 +95,10 @@ pub fn are_natives_off(catalog: &Catalog, agent: AgentId, is_wanted: impl Fn(&st
     let is_off = |offer| {
         catalog.skill_of(offer).is_some_and(|it| restriction(it, offer, agent) == Some(Restriction::Off))
     };
-    let named = offered(catalog.agents.view(agent)).filter(|offer| is_wanted(&offer.name));
-    named.map(is_off).reduce(|a, b| a && b)
+    let view = catalog.agents.view(agent);
+    let sound = offered(view).filter(|offer| is_wanted(&offer.name)).map(is_off);
+    let broken = view.broken.iter().filter(|offer| is_offered(offer) && is_wanted(&offer.name));
+    sound.chain(broken.map(|offer| catalog.is_name_off(offer))).reduce(|a, b| a && b)
 }
 
 pub fn missing(catalog: &Catalog, agent: AgentId) -> impl Iterator<Item = SkillView<'_>> {
@@ -135,6 +139,24 @@ fn restriction(skill: SkillView<'_>, offer: &Offer, agent: AgentId) -> Option<Re
     }
 }
 
+/// A skill that is off stays off while its file is broken, since the agent may still load it.
+fn broken_and_off(catalog: &Catalog, offer: &Offer) -> Option<Restricted> {
+    let namespace = catalog.namespace_of(offer).filter(|_| catalog.is_name_off(offer))?;
+    let skill = Skill {
+        namespace: namespace.label.clone(),
+        name: offer.file.key.clone(),
+        description: Arc::default(),
+        file: offer.file.real.clone(),
+        digest: offer.file.digest,
+        folder: None,
+        plugin_root: None,
+        workspace: catalog.inputs.options.origin.clone(),
+        model_invocable: false,
+        user_invocable: false,
+    };
+    Some(Restricted { native: native_skill(offer), skill, to: Restriction::Off })
+}
+
 fn shared_skill(skill: SkillView<'_>, agent: AgentId) -> Skill {
     let status = skill.status_in_share(agent);
     Skill {
@@ -151,14 +173,14 @@ fn shared_skill(skill: SkillView<'_>, agent: AgentId) -> Skill {
     }
 }
 
-fn native_skill(offer: &Offer) -> Option<NativeSkill> {
-    Some(NativeSkill {
+fn native_skill(offer: &Offer) -> NativeSkill {
+    NativeSkill {
         name: offer.name.clone(),
         path: offer.path.clone(),
-        description: offer.file.header.as_ref()?.description.clone(),
+        description: offer.file.header.as_ref().map(|header| header.description.clone()).unwrap_or_default(),
         plugin: offer.plugin.as_deref().map(plugin),
         is_listed: offer.model_invocable,
-    })
+    }
 }
 
 fn plugin(plugin: &agents::Plugin) -> Arc<Plugin> {

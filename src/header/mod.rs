@@ -48,6 +48,22 @@ pub struct Header {
     pub model_invocable: bool,
 }
 
+impl Header {
+    /// The header of a file of which only the name is known.
+    pub fn named(name: String) -> Self {
+        Self {
+            description: name.as_str().into(),
+            name,
+            when_to_use: None,
+            argument_hint: None,
+            arguments: None,
+            paths: Vec::new(),
+            user_invocable: true,
+            model_invocable: true,
+        }
+    }
+}
+
 /// All that one text says about its skill.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Reading {

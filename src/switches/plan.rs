@@ -58,6 +58,9 @@ pub fn plan(catalog: &Catalog, requests: &[SwitchRequest], scope: Scope) -> Resu
         plan.skills.push(row(skill, detail.or_else(|| remark(skill, target.state))));
     }
     plan.skills.extend(targets.unreachable);
+    let mut broken = ListEdit::default();
+    targets.broken_to_turn_off.iter().for_each(|reference| broken.add(reference));
+    plan.edits.extend((!broken.is_empty()).then_some((scope, Edit::List(List::Disabled, broken))));
     Ok(plan)
 }
 

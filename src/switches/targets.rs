@@ -26,8 +26,10 @@ pub struct Target<'a> {
 pub struct Targets<'a> {
     /// Each skill once, with the last state that was asked for it.
     pub skills: Vec<Target<'a>>,
-    /// The rows of references that no switch can help: a broken file's, or one in a root that is off.
+    /// The rows of references that have no skill behind them: a broken file's, or one in a root that is off.
     pub unreachable: Vec<SwitchedSkill>,
+    /// The references of broken files that are to be off, so that they still are once they are mended.
+    pub broken_to_turn_off: Vec<String>,
     /// The requests for `default` that name entries whose skills are not here.
     pub leftovers: Vec<Entry>,
 }
@@ -79,7 +81,14 @@ pub fn resolve<'a>(
             if is_reset && resettable.iter().any(|it| entry.covers(it)) {
                 targets.leftovers.push(entry);
             } else {
-                targets.unreachable.push(unreachable(catalog, typed.trim())?);
+                let mut row = unreachable(catalog, typed.trim())?;
+                let is_broken = row.disabled_reason == Some(Reason::InvalidSkill);
+                if state == SwitchState::Off && is_broken && name::is_valid(split_reference(&row.reference).1)
+                {
+                    targets.broken_to_turn_off.push(row.reference.clone());
+                    row.detail = None;
+                }
+                targets.unreachable.push(row);
             }
         }
         for target in skills.into_iter().map(|skill| Target { skill, state }) {

@@ -296,3 +296,13 @@ def test_an_agent_still_starts_after_skillcar_is_uninstalled(world, agent):
     assert "lint" in run.first.described
     assert run.last.loaded == ([] if agent == "codex" else ["lint"])
     assert "Done." in run.output
+
+
+def test_claude_loses_a_skill_that_is_off_even_if_only_claude_can_read_its_file(world):
+    for name in ["pdf", "lint"]:
+        file = write_skill(world.home / ".claude/skills", name)
+        file.write_bytes(file.read_bytes() + "café".encode("latin-1"))
+    world.configure("claude")
+    world.skillcar("connect", "claude")
+    world.skillcar("disable", "pdf")
+    assert offered(ask(world, "claude").first) == ["lint"]

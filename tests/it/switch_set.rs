@@ -125,6 +125,19 @@ fn a_name_entry_goes_on_binding_the_skills_of_a_root_that_is_off() {
 }
 
 #[test]
+fn a_broken_skill_that_is_turned_off_is_still_off_once_it_is_mended() {
+    let world = World::new();
+    for folder in ["pdf", "a copy"] {
+        world.write(&format!("app/.agents/skills/{folder}/SKILL.md"), "---\nname: pdf\n");
+    }
+    world.ok("disable pdf");
+    assert_eq!(set(&mut world.serve(), "/a copy", "off")["changed"], false, "no entry can hold that name");
+    world.skill("app", "pdf");
+    assert_eq!(world.listed(), NONE);
+    assert_eq!(world.personal(), json!({"disabled": ["/pdf"]}));
+}
+
+#[test]
 fn set_skills_writes_a_pattern_as_it_is_spelt() {
     let world = world_with_namesakes();
     let result = world.serve().switch_skill("api:*", "disabled");
