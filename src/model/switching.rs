@@ -26,6 +26,11 @@ impl Scope {
     pub fn relies_on(self, other: Self) -> bool {
         self == Self::Personal || self == other
     }
+
+    /// The same for a restriction. A personal one must also hold on a branch whose file lacks it.
+    pub fn relies_on_restriction_in(self, other: Self) -> bool {
+        self.relies_on(other) && (self, other) != (Self::Personal, Self::Workspace)
+    }
 }
 
 /// The changes to the lists after which a skill is on.
@@ -68,13 +73,18 @@ impl Rules {
     /// Whether the stored lists keep the skill off once `enabled` in `scope` no longer has its reference.
     /// What may pass, such as a profile or an inactive extension, does not count.
     pub fn stays_off_without_own_entry(&self, skill: DecisionInputs<'_>, scope: Scope) -> bool {
+        let mut relies_on: fn(Scope, Scope) -> bool = Scope::relies_on_restriction_in;
         for (rule, _) in self.matching(skill) {
             match (&rule.origin, rule.effect) {
                 (Origin::UnreadableSettings(_), _) => return false,
+                // Taking back an `enable` leaves no entry behind.
                 (&Origin::Settings(other, List::Enabled), _)
-                    if other == scope && !rule.has_wide_match(skill) => {}
+                    if other == scope && !rule.has_wide_match(skill) =>
+                {
+                    relies_on = Scope::relies_on
+                }
                 (_, Effect::On) => return false,
-                (origin, Effect::Off(_)) if origin.scope().is_some_and(|other| scope.relies_on(other)) => {
+                (origin, Effect::Off(_)) if origin.scope().is_some_and(|other| relies_on(scope, other)) => {
                     return true;
                 }
                 (Origin::Manifest, _) => return scope == Scope::Personal,

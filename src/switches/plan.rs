@@ -116,7 +116,7 @@ impl<'a> Planner<'a> {
         }
         let hiding_scopes = rules.hiding_scopes(name.inputs);
         if target.state == SwitchState::UserOnly {
-            if !hiding_scopes.iter().any(|&scope| self.scope.relies_on(scope)) {
+            if !hiding_scopes.iter().any(|&scope| self.scope.relies_on_restriction_in(scope)) {
                 moves.entry((self.scope, List::UserOnly)).or_default().joining.push(target);
             }
         } else if hiding_scopes.iter().all(|scope| self.scope.lifts().contains(scope)) {

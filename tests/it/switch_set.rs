@@ -138,6 +138,20 @@ fn a_broken_skill_that_is_turned_off_is_still_off_once_it_is_mended() {
 }
 
 #[test]
+fn a_personal_restriction_outlasts_a_branch_whose_file_had_the_same() {
+    let world = world_with_namesakes();
+    world.set_settings(
+        "workspace",
+        json!({"disabled": ["/pdf"], "defaultDisabled": ["api:pdf"], "userOnly": ["deploy"]}),
+    );
+    world.ok("disable /pdf api:pdf");
+    world.ok("disable --model deploy");
+    world.remove(SHARED);
+    assert_eq!(world.listed(), ["/api:deploy", "/suite:slides"]);
+    assert_eq!(world.serve().row("/api:deploy")["modelInvocable"], false);
+}
+
+#[test]
 fn set_skills_writes_a_pattern_as_it_is_spelt() {
     let world = world_with_namesakes();
     let result = world.serve().switch_skill("api:*", "disabled");
