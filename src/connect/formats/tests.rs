@@ -77,6 +77,13 @@ fn a_comment_beside_a_removed_entry_stays() {
 }
 
 #[test]
+fn a_toml_comment_does_not_move_past_a_later_table() {
+    let text = "a = 1\n# a = 2\n\n[[ours.rows]]\nx = 1\n\n[later]\nb = 1\nours = 1 # beside\n[last]\n";
+    let edited = Format::Toml.edit(text, &json!({"a": 1, "later": {"b": 1}, "last": {}})).unwrap();
+    assert_eq!(edited, "a = 1\n# a = 2\n\n[later]\nb = 1\n# beside\n[last]\n");
+}
+
+#[test]
 fn a_yaml_list_is_never_left_without_a_value() {
     let filled = Format::YamlList.edit("# mine\n[]\n", &json!(["# mine", "- ours"])).unwrap();
     assert_eq!(filled, "# mine\n- ours\n");

@@ -1,5 +1,7 @@
 //! TOML.
 
+use std::collections::BTreeMap;
+
 use serde_json::{Map, Value};
 use toml_edit::{ArrayOfTables, Decor, DocumentMut, Item, Table, TableLike};
 
@@ -28,14 +30,16 @@ pub fn edit(text: &str, target: &Value, earlier: &str) -> Result<String, String>
             replace(value, spelt.clone());
         }
     }
-    document.set_trailing(editor.loose_comments + document.trailing().as_str().unwrap_or_default());
+    put_back(&mut document, editor.loose_comments);
     Ok(document.to_string().replace("\r\n", "\n").replace('\n', splice::newline(text)))
 }
 
 #[derive(Default)]
 struct Editor {
-    /// The comments that stood beside removed entries. They move to the end of the file.
-    loose_comments: String,
+    /// The comments that stood beside removed entries, by the position of the table that held them.
+    loose_comments: BTreeMap<Option<isize>, String>,
+    /// The position of the table that is being changed. The top of the file has none.
+    position: Option<isize>,
 }
 
 impl Editor {
@@ -52,7 +56,10 @@ impl Editor {
         for (name, wanted) in target.iter().filter(|&(name, wanted)| current.get(name) != Some(wanted)) {
             match (current.get(name).and_then(|now| Some((now, table.get_mut(name)?))), wanted) {
                 (Some((Value::Object(now), item)), Value::Object(wanted)) if item.is_table_like() => {
+                    let outer = self.position;
+                    self.position = item.as_table().and_then(Table::position).or(outer);
                     self.change_table(item.as_table_like_mut().expect("it is table-like"), now, wanted);
+                    self.position = outer;
                 }
                 (Some((Value::Array(now), item)), Value::Array(wanted)) => {
                     self.change_list(item, now, wanted)
@@ -103,14 +110,55 @@ impl Editor {
     }
 
     fn keep_comments_of_table(&mut self, table: &Table) {
+        let outer = self.position;
+        self.position = table.position().or(outer);
         self.keep_comments(table.decor());
         table.iter().for_each(|(name, _)| self.keep_comments_of_member(table, name));
+        self.position = outer;
     }
 
     fn keep_comments(&mut self, decor: &Decor) {
         let texts = [decor.prefix(), decor.suffix()].into_iter().flatten().filter_map(|raw| raw.as_str());
         for comment in texts.flat_map(str::lines).map(str::trim).filter(|line| !line.is_empty()) {
-            self.loose_comments.extend([comment, "\n"]);
+            self.loose_comments.entry(self.position).or_default().extend([comment, "\n"]);
+        }
+    }
+}
+
+/// Puts each comment before the first table after the one that held it, or else at the end of the file.
+fn put_back(document: &mut DocumentMut, loose_comments: BTreeMap<Option<isize>, String>) {
+    for (position, comments) in loose_comments.into_iter().rev() {
+        let mut next = None;
+        for_each_heading(document.as_table_mut(), &mut |table| {
+            let later = table.position().filter(|&it| Some(it) > position);
+            next = next.into_iter().chain(later).min();
+        });
+        if next.is_none() {
+            document.set_trailing(comments.clone() + document.trailing().as_str().unwrap_or_default());
+        }
+        for_each_heading(document.as_table_mut(), &mut |table| {
+            if next.is_some() && table.position() == next {
+                let above = table.decor().prefix().and_then(|it| it.as_str()).unwrap_or_default();
+                let above = comments.clone() + above;
+                table.decor_mut().set_prefix(above);
+            }
+        });
+    }
+}
+
+/// Visits each table below `table` that has a `[heading]` in the file.
+fn for_each_heading(table: &mut Table, visit: &mut impl FnMut(&mut Table)) {
+    for (_, item) in table.iter_mut() {
+        let inner: Vec<_> = match item {
+            Item::Table(inner) => vec![inner],
+            Item::ArrayOfTables(tables) => tables.iter_mut().collect(),
+            Item::Value(_) | Item::None => continue,
+        };
+        for inner in inner {
+            if !inner.is_implicit() && !inner.is_dotted() {
+                visit(inner);
+            }
+            for_each_heading(inner, visit);
         }
     }
 }
