@@ -1,5 +1,6 @@
 //! What to scan, and the one place that says how far its links may lead.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
@@ -67,6 +68,8 @@ pub struct Source {
     pub enters_dot_folders: bool,
     /// Whether one of `folders` may itself be a skill, as in a manifest.
     pub folders_may_be_skills: bool,
+    /// Those of `folders` that give only the skills directly in them, and none in grouping folders.
+    pub flat_folders: BTreeSet<PathBuf>,
 }
 
 /// A source has a dozen folders, and is looked up several times for each change. The first tells it from the others.
@@ -87,6 +90,7 @@ impl Source {
             enters_skills: false,
             enters_dot_folders: false,
             folders_may_be_skills: false,
+            flat_folders: BTreeSet::new(),
         }
     }
 

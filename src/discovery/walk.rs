@@ -108,7 +108,7 @@ impl Walk<'_> {
                 }
             }
             result.apply_limits(folder, level, &mut groups);
-            if groups.is_empty() {
+            if groups.is_empty() || (level > 0 && self.reader.source.flat_folders.contains(folder)) {
                 break;
             }
             let entries =

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::draft::Draft;
+use super::roots::existing_folder;
 use crate::model::error::Result;
 use crate::protocol::LeftOut;
 use crate::repository::Contents;
@@ -36,8 +37,11 @@ impl Draft<'_> {
                 }
             }
         }
-        let edit = contents.root_folders.clone().map(RootEdit::of_folders);
-        let root_id = edit.map(|edit| self.add_root(given, &edit)).transpose()?.map(|(id, _)| id);
+        let mut root_id = None;
+        if let Some(folders) = &contents.root_folders {
+            self.state.follow_moved_root(&self.workspace, &existing_folder(given)?);
+            root_id = Some(self.add_root(given, &RootEdit::of_folders(folders.clone()))?.0);
+        }
         match refusal {
             Some(error) if root_id.is_none() && extension_ids.is_empty() => Err(error),
             _ => Ok(Registered { root_id, extension_ids, left_out }),

@@ -21,7 +21,9 @@ impl Engine {
         let catalog = self.catalog(session, Recheck::Config)?;
         let usual = agents::skill_folders(&catalog.inputs.settings, Path::new(&top));
         let root = catalog.inputs.roots.iter().map(|it| &it.root).find(|it| it.path.as_ref() == Some(&top));
-        let contents = Contents::plan(Path::new(&top), &usual, root, catalog.origin())?;
+        let has_extensions =
+            catalog.inputs.extensions.iter().any(|it| Path::new(&it.extension.path).starts_with(&top));
+        let contents = Contents::plan(Path::new(&top), &usual, root, has_extensions, catalog.origin())?;
 
         let committed =
             self.commit_state(session, |draft| draft.add_contents(given, &contents, everywhere))?;

@@ -34,21 +34,31 @@ impl Contents {
     /// Looks through the canonical folder `top`, and refuses one that has nothing to add.
     ///
     /// `usual` holds the skill folders that any root has, and `root` is the one that `top` already is.
-    pub fn plan(top: &Path, usual: &[PathBuf], root: Option<&Root>, workspace: &Path) -> Result<Self> {
+    /// `has_extensions` says whether any that lie in `top` are registered.
+    pub fn plan(
+        top: &Path,
+        usual: &[PathBuf],
+        root: Option<&Root>,
+        has_extensions: bool,
+        workspace: &Path,
+    ) -> Result<Self> {
         let mut planner = Planner::new(top, usual);
         let is_packaged = planner.take_declared_plugins()?;
         if !is_packaged {
             planner.take_inner_plugins();
+        }
+        let would_repeat = |root: &&Root| {
+            root.alias_id.as_deref().is_some_and(|alias_id| planner.has_plugin_named(alias_id))
+                || (!has_extensions && planner.has_skills_of(root))
+        };
+        if let Some(alias_id) = root.filter(would_repeat).and_then(|root| root.alias_id.as_deref()) {
+            return Ok(Self::of_existing_root(top, usual, alias_id));
         }
         // Beside a marketplace's plugins lie the few skills that its maintainers use. Where most
         // skills lie outside the plugins, those are what the repository publishes.
         let loose = planner.loose_skills();
         if (!is_packaged || loose.len() > planner.reached.len()) && top != workspace {
             planner.take_root(&loose);
-        }
-        let is_namesake = |alias_id: &&str| planner.has_plugin_named(alias_id);
-        if let Some(alias_id) = root.and_then(|root| root.alias_id.as_deref()).filter(is_namesake) {
-            return Ok(Self::of_existing_root(top, usual, alias_id));
         }
         let contents = planner.finish(top == workspace);
         if contents.plugins.is_empty() && contents.root_folders.is_none() {
@@ -57,7 +67,7 @@ impl Contents {
         Ok(contents)
     }
 
-    /// The root would hide an extension of its own name, and replacing it would lose its switch.
+    /// An extension would give the root's skills again, free of their switches, or be hidden by its name.
     fn of_existing_root(top: &Path, usual: &[PathBuf], alias_id: &str) -> Self {
         let mut planner = Planner::new(top, usual);
         let detail = format!(
@@ -197,6 +207,12 @@ impl<'a> Planner<'a> {
 
     fn has_plugin_named(&self, key: &str) -> bool {
         self.contents.plugins.iter().any(|plugin| name::key(&plugin.manifest.name) == key)
+    }
+
+    /// Whether the plugins so far would read any skill that `root` reads.
+    fn has_skills_of(&self, root: &Root) -> bool {
+        let source = root_source(self.top, self.usual.to_vec(), root.folders.as_deref().unwrap_or_default());
+        !self.reached.is_empty() && scan(&source).skills.iter().any(|file| self.reached.contains(&file.real))
     }
 
     fn published(&self) -> impl Iterator<Item = &Sighting> {

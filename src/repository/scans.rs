@@ -9,10 +9,18 @@ use crate::discovery::{CachedScan, Scan, Source, SymlinkPolicy};
 
 /// What the root at `top` reads: the `usual` skill folders, `skills/`, and its `stored` folders.
 pub fn root_source(top: &Path, mut usual: Vec<PathBuf>, stored: &[String]) -> Source {
-    let others = [SKILLS].into_iter().chain(stored.iter().map(String::as_str));
-    usual.extend(others.map(|folder| top.join(folder).components().collect()));
-    let mut source = Source::new(top, SymlinkPolicy::Confined, usual);
-    source.folders_may_be_skills = !stored.is_empty();
+    let inside = |folder: &str| top.join(folder).components().collect::<PathBuf>();
+    let stored: Vec<_> = stored.iter().map(|folder| inside(folder)).collect();
+    usual.push(inside(SKILLS));
+    with_places(Source::new(top, SymlinkPolicy::Confined, usual), stored)
+}
+
+/// Adds folders, each of which is a skill or holds skills. Only one called `skills` is searched further
+/// down, since in any other a build or a test's fixture may turn up.
+fn with_places(mut source: Source, places: Vec<PathBuf>) -> Source {
+    source.folders_may_be_skills = !places.is_empty();
+    source.flat_folders = places.iter().filter(|place| !place.ends_with(SKILLS)).cloned().collect();
+    source.folders.extend(places);
     source
 }
 
@@ -22,9 +30,8 @@ pub(super) fn scan(source: &Source) -> Arc<Scan> {
 
 /// Scans folders below `top`, each of which is a skill or holds skills.
 pub(super) fn scan_places<'a>(top: &Path, places: impl IntoIterator<Item = &'a Path>) -> Arc<Scan> {
-    let mut source = Source::new(top, SymlinkPolicy::Confined, places.into_iter().map(Into::into).collect());
-    source.folders_may_be_skills = true;
-    scan(&source)
+    let source = Source::new(top, SymlinkPolicy::Confined, Vec::new());
+    scan(&with_places(source, places.into_iter().map(Into::into).collect()))
 }
 
 /// Says where the root or extension at `top` was searched in vain, and what may help.

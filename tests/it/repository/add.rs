@@ -83,6 +83,19 @@ fn a_plain_collection_shows_new_skills_but_source_code_is_not_scanned() {
 }
 
 #[test]
+fn a_build_or_a_fixture_that_comes_after_the_add_is_not_loaded() {
+    let world = World::new();
+    world.skills_at(&["kit/top"]);
+    world.ok("add ../kit");
+    world.skills_at(&["kit/dist/top", "kit/tests/fixtures/bad", "kit/new"]);
+    let list = world.json("list --all");
+    assert_eq!(
+        column(&list["skills"], "path"),
+        ["kit/new/SKILL.md", "kit/top/SKILL.md"].map(|it| world.shown(it))
+    );
+}
+
+#[test]
 fn fixtures_ignored_files_and_dependencies_are_left_out_with_a_command_that_loads_them() {
     let world = World::new();
     world.skills_at(&["kit/lib/a", "kit/lib/b", "kit/lib/draft", "kit/lib/skills/testing/e2e/play"]);
@@ -234,6 +247,31 @@ fn a_plugin_that_is_already_a_root_stays_one_with_all_its_skills() {
     world.ok("add ../kit").says("root remove kit");
     assert_eq!(world.listed(), ["/kit:more", "/kit:plan"]);
     assert_eq!(world.json("list")["problems"], json!([]));
+}
+
+#[test]
+fn a_root_that_gains_a_manifest_is_not_added_again_without_its_switches() {
+    let world = World::new();
+    world.skills_at(&["api/skills/deploy", "api/skills/plan"]);
+    world.ok("add ../api");
+    world.ok("disable api:deploy");
+    world.write("api/.claude-plugin/plugin.json", json!({"name": "tools"}).to_string());
+    world.ok("add ../api").says("it is already a root");
+    assert_eq!(world.listed(), ["/api:plan"]);
+}
+
+#[test]
+fn a_root_that_has_moved_keeps_its_switches_when_it_is_added_again() {
+    let world = World::new();
+    world.skills_at(&["api/skills/deploy", "api/skills/plan"]);
+    world.ok("add ../api");
+    world.ok("root set api --access read-write");
+    world.ok("disable api:deploy");
+    world.folder("archive");
+    world.rename("api", "archive/api");
+    world.ok("add ../archive/api");
+    assert_eq!(world.listed(), ["/api:plan"]);
+    assert_eq!(column(&world.json("root list")["roots"], "access"), ["inherit"]);
 }
 
 #[test]
