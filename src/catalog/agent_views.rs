@@ -65,12 +65,11 @@ impl Catalog {
         }
     }
 
-    /// Whether the rules have the name of this offer off, whatever its file holds.
-    pub fn is_name_off(&self, offer: &Offer) -> bool {
-        self.namespace_of(offer).is_some_and(|namespace| {
-            let key = SkillKey { namespace: namespace.label_key.as_deref(), name: &offer.file.key };
-            namespace.rules.decide(DecisionInputs { key, is_untrusted: false }).disabled_reason().is_some()
-        })
+    /// Why the rules have the name of this offer off, whatever its file holds.
+    pub fn why_name_is_off(&self, offer: &Offer) -> Option<Reason> {
+        let namespace = self.namespace_of(offer)?;
+        let key = SkillKey { namespace: namespace.label_key.as_deref(), name: &offer.file.key };
+        namespace.rules.decide(DecisionInputs { key, is_untrusted: false }).disabled_reason()
     }
 
     /// The skill for which an agent's offer stands, if the catalog has one.

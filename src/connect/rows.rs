@@ -1,5 +1,8 @@
 //! What a connected agent has: its own skills as far as its share allows, and those that it was given.
 
+use std::collections::HashMap;
+use std::path::Path;
+
 use super::planners;
 use super::views;
 use crate::catalog::Catalog;
@@ -14,9 +17,15 @@ pub fn in_step(catalog: &Catalog, agent: AgentId, rows: &mut Vec<Skill>) {
         let start = rows.partition_point(|row| row.reference < reference);
         for row in rows[start..].iter_mut().take_while(|row| row.reference == reference) {
             row.disabled_reason = row.disabled_reason.or(status.disabled_reason);
-            row.enabled = row.disabled_reason.is_none();
             row.model_invocable &= status.model_invocable;
         }
+    }
+    let unknown = catalog.agents.view(agent).offers.iter().filter(|offer| catalog.skill_of(offer).is_none());
+    let off_by_name: HashMap<_, _> =
+        unknown.filter_map(|offer| Some((&*offer.path, catalog.why_name_is_off(offer)?))).collect();
+    for row in rows.iter_mut() {
+        row.disabled_reason = row.disabled_reason.or(off_by_name.get(Path::new(&row.path)).copied());
+        row.enabled = row.disabled_reason.is_none();
     }
     rows.extend(views::missing(catalog, agent).map(|skill| Skill {
         agent_name: Some(planners::name_of_added(

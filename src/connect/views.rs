@@ -46,9 +46,14 @@ pub fn difference(catalog: &Catalog, agent: AgentId) -> Result<(Difference, Vec<
     let missing = missing(catalog, agent).map(|skill| shared_skill(skill, agent)).collect();
     let mut difference = Difference { plugins, missing, ..Difference::default() };
     let mut gaps = Vec::new();
-    for offer in offered(catalog.agents.view(agent)) {
+    let view = catalog.agents.view(agent);
+    for offer in offered(view) {
         let native = native_skill(offer);
         let known = catalog.skill_of(offer);
+        if let Some(restricted) = known.is_none().then(|| off_by_name(catalog, offer)).flatten() {
+            difference.restricted.push(restricted);
+            continue;
+        }
         if let Some((known, to)) = known.and_then(|it| Some((it, restriction(it, offer, agent)?))) {
             let (file, folder) = (offer.file.real.clone(), offer.file.real_folder.clone());
             let skill = Skill { file, folder, digest: offer.file.digest, ..shared_skill(known, agent) };
@@ -63,8 +68,8 @@ pub fn difference(catalog: &Catalog, agent: AgentId) -> Result<(Difference, Vec<
         }
         difference.kept.push(native);
     }
-    let broken = catalog.agents.view(agent).broken.iter().filter(|offer| is_offered(offer));
-    difference.restricted.extend(broken.filter_map(|offer| broken_and_off(catalog, offer)));
+    let broken = view.broken.iter().filter(|offer| is_offered(offer));
+    difference.restricted.extend(broken.filter_map(|offer| off_by_name(catalog, offer)));
     if !setup.trusted {
         gaps.push(Gap::imposed(
             "The agent ignores this workspace's settings until you tell it to trust the folder.",
@@ -92,13 +97,13 @@ pub fn restricted(catalog: &Catalog, agent: AgentId) -> impl Iterator<Item = Ski
 
 /// Whether each of the agent's own skills whose name `is_wanted` is off, or `None` if it has none.
 pub fn are_natives_off(catalog: &Catalog, agent: AgentId, is_wanted: impl Fn(&str) -> bool) -> Option<bool> {
-    let is_off = |offer| {
-        catalog.skill_of(offer).is_some_and(|it| restriction(it, offer, agent) == Some(Restriction::Off))
+    let is_off = |offer| match catalog.skill_of(offer) {
+        Some(skill) => restriction(skill, offer, agent) == Some(Restriction::Off),
+        None => catalog.why_name_is_off(offer).is_some(),
     };
-    let view = catalog.agents.view(agent);
-    let sound = offered(view).filter(|offer| is_wanted(&offer.name)).map(is_off);
-    let broken = view.broken.iter().filter(|offer| is_offered(offer) && is_wanted(&offer.name));
-    sound.chain(broken.map(|offer| catalog.is_name_off(offer))).reduce(|a, b| a && b)
+    let View { offers, broken } = catalog.agents.view(agent);
+    let named = offers.iter().chain(broken).filter(|offer| is_offered(offer) && is_wanted(&offer.name));
+    named.map(is_off).reduce(|a, b| a && b)
 }
 
 pub fn missing(catalog: &Catalog, agent: AgentId) -> impl Iterator<Item = SkillView<'_>> {
@@ -139,9 +144,10 @@ fn restriction(skill: SkillView<'_>, offer: &Offer, agent: AgentId) -> Option<Re
     }
 }
 
-/// A skill that is off stays off while its file is broken, since the agent may still load it.
-fn broken_and_off(catalog: &Catalog, offer: &Offer) -> Option<Restricted> {
-    let namespace = catalog.namespace_of(offer).filter(|_| catalog.is_name_off(offer))?;
+/// The agent may load a file that is no skill of the catalog: a broken one, or one in a plugin for which
+/// a clone was added. The switch of its name still holds.
+fn off_by_name(catalog: &Catalog, offer: &Offer) -> Option<Restricted> {
+    let namespace = catalog.namespace_of(offer).filter(|_| catalog.why_name_is_off(offer).is_some())?;
     let skill = Skill {
         namespace: namespace.label.clone(),
         name: offer.file.key.clone(),

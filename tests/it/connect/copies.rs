@@ -72,6 +72,18 @@ fn disconnecting_removes_claudes_records_of_the_copies_and_names_that_file_once(
 }
 
 #[test]
+fn a_worktree_says_that_it_cannot_take_a_skill_out_of_the_main_checkouts_copy() {
+    let world = furnished();
+    install_kit(&world, "1", &["plan", "brainstorm"]);
+    world.ok("connect claude");
+    world.ok("disable kit:plan");
+    world.worktree("app", "topic");
+    world
+        .ok("-C ../topic disable kit:brainstorm")
+        .says("claude still has /kit:brainstorm: Its plugin comes from");
+}
+
+#[test]
 fn a_deleted_copy_is_made_again_and_an_edited_one_is_saved_first() {
     let world = furnished();
     world.ok("connect gemini");

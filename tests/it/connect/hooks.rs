@@ -119,6 +119,19 @@ fn a_skill_that_is_off_stays_off_in_the_agent_while_its_file_is_broken() {
 }
 
 #[test]
+fn a_plugins_skill_stays_off_when_a_clone_that_lacks_it_is_added() {
+    let world = furnished();
+    install_kit(&world, "1", &["docx", "xlsx"]);
+    world.ok("disable kit:xlsx");
+    world.extension("kit", &["docx"], json!({}));
+    world.ok("add ../kit");
+    world.ok("connect claude");
+    assert_eq!(document(&world, CLAUDE)["enabledPlugins"]["kit@market"], false);
+    assert!(is_stopped(&world, "claude", "kit:xlsx") && !is_stopped(&world, "claude", "kit:docx"));
+    assert!(!world.ok("list --agent claude").out.contains("xlsx"));
+}
+
+#[test]
 fn a_hook_stops_no_built_in_skill_and_nothing_after_a_typo_or_a_disconnect() {
     let world = furnished();
     world.write("app/.cursor/skills/review/SKILL.md", "Reviews.");
