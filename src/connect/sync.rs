@@ -81,7 +81,7 @@ impl Syncer {
 
     /// Why a connected `agent` will not get into step by itself. It has no hook in a new worktree, or
     /// after `git clean`.
-    pub(super) fn lapse(&self, agent: AgentId) -> Option<Gap> {
+    pub(super) fn missing_hook(&self, agent: AgentId) -> Option<Gap> {
         let Record { files, agents, workspace, .. } = &self.store.record;
         let cause = if agents.contains_key(&agent) {
             let mut edited = files.iter().filter(|(_, file)| file.agent == Some(agent)).map(|(path, _)| path);
@@ -188,8 +188,10 @@ impl Syncer {
 /// The workspace and the launcher of the hook that has this connection's `folder`, and runs in `cwd`.
 pub fn read_connection(folder: &Path, cwd: &Path) -> Result<Option<(PathBuf, Launcher)>> {
     let record = Connection::read_record(folder).map_err(storage_error)?;
-    // A workspace that is moved or copied takes its hooks along.
-    let marked = cwd.ancestors().find(|workspace| is_marked_with(workspace, folder));
+    // A repository that is moved or copied takes its hooks and its choices along. Any other folder leaves
+    // its choices behind, so a sync there would take the restrictions out of its agents' files.
+    let mut repositories = cwd.ancestors().filter(|it| disk::git::git_folder(it).is_some());
+    let marked = repositories.find(|workspace| is_marked_with(workspace, folder));
     Ok(record.map(|record| (marked.map_or(record.workspace, Path::to_owned), record.launcher)))
 }
 

@@ -57,10 +57,11 @@ pub fn sync(
     let mut syncer = Syncer::open(workspaces.app_dirs(), origin, is_dry_run)?;
     let workspace = syncer.read(workspaces, cwd)?;
     let checked = workspace.connected.keys().filter(|_| is_dry_run);
-    let mut lapses: BTreeMap<_, _> = checked.filter_map(|&id| Some((id, syncer.lapse(id)?))).collect();
+    let mut missing_hooks: BTreeMap<_, _> =
+        checked.filter_map(|&id| Some((id, syncer.missing_hook(id)?))).collect();
     let mut agents = syncer.sync(&workspace)?;
     for agent in &mut agents {
-        agent.gaps.extend(lapses.remove(&agent.id));
+        agent.gaps.extend(missing_hooks.remove(&agent.id));
         agent.notes = None;
     }
     Ok(agents)

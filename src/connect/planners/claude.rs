@@ -88,7 +88,8 @@ impl Planner<'_> {
 
     fn restrict_plugin(&mut self, plugin: &Plugin, restricted: &[&Restricted]) {
         if self.is_inherited(&plugin.name) {
-            let detail = "Its plugin comes from the main checkout, so Claude Code's model is told of it unless it is off there too.";
+            let detail = "Its plugin comes from the main checkout, so Claude Code's model is told of it \
+                          unless it is off there too.";
             return self.plan.gaps.extend(restricted.iter().map(|it| it.skill.gap(detail)));
         }
         let relative = |native: &NativeSkill| Some(native.path.strip_prefix(&plugin.folder).ok()?.to_owned());

@@ -60,6 +60,21 @@ fn the_hooks_of_a_moved_workspace_serve_it_at_its_new_place() {
 }
 
 #[test]
+fn the_hook_of_a_folder_that_moved_without_its_choices_lifts_nothing() {
+    let world = furnished();
+    world.remove("app/.git");
+    world.ok("connect claude");
+    world.ok("disable pdf");
+    world.rename("app", "moved");
+    let answer = run_hook_in(&world, "moved", "start", "claude", json!({}));
+    assert!(answer["systemMessage"].as_str().unwrap().contains("is gone"), "{answer}");
+    assert_eq!(
+        document(&world, "moved/.claude/settings.local.json")["skillOverrides"],
+        json!({"pdf": "off"})
+    );
+}
+
+#[test]
 fn the_prompt_hook_stops_only_a_skill_that_is_off_even_before_a_sync() {
     let world = furnished();
     world.skill("app", "local");
