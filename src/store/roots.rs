@@ -10,7 +10,6 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::State;
 use super::inner_path;
-use crate::disk;
 use crate::model::error::{ErrorCode, Result};
 use crate::model::root::{Access, Availability, Root};
 use crate::model::{alias, name};
@@ -241,28 +240,6 @@ impl State {
             self.workspace_mut(origin).roots[position] = root.to_row();
         }
         Ok([before, root])
-    }
-
-    /// Points a root whose folder has gone at `path`, if that folder had the same name and `path` is no root.
-    pub fn follow_moved_root(&mut self, origin: &str, path: &str) {
-        let rows = self.roots(origin);
-        if rows.iter().any(|row| row.path() == Some(path)) {
-            return;
-        }
-        let is_moved = |old: &Path| {
-            old.file_name() == Path::new(path).file_name() && disk::availability(old) == Availability::Missing
-        };
-        for (position, row) in rows.into_iter().enumerate() {
-            if let RootRow::Valid(root) = row
-                && is_moved(Path::new(&root.path))
-            {
-                // Only the old folder was approved for writing.
-                let access = if root.access == Access::ReadWrite { Access::default() } else { root.access };
-                let moved = StoredRoot { path: path.to_owned(), access, ..root };
-                self.workspace_mut(origin).roots[position] = moved.to_row();
-                return;
-            }
-        }
     }
 
     pub fn move_root(&mut self, origin: &str, wanted: &str, before: Option<&str>) -> Result<()> {

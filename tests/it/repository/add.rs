@@ -261,17 +261,18 @@ fn a_root_that_gains_a_manifest_is_not_added_again_without_its_switches() {
 }
 
 #[test]
-fn a_root_that_has_moved_keeps_its_switches_when_it_is_added_again() {
+fn a_root_that_may_have_moved_is_not_added_again_without_its_switches() {
     let world = World::new();
     world.skills_at(&["api/skills/deploy", "api/skills/plan"]);
     world.ok("add ../api");
-    world.ok("root set api --access read-write");
     world.ok("disable api:deploy");
     world.folder("archive");
     world.rename("api", "archive/api");
-    world.ok("add ../archive/api");
+    world.exits(1, "add ../archive/api").says("run `skillcar root remove api`");
+    for line in ["root remove api", "root add ../archive/api --alias-id api", "add ../archive/api"] {
+        world.ok(line);
+    }
     assert_eq!(world.listed(), ["/api:plan"]);
-    assert_eq!(column(&world.json("root list")["roots"], "access"), ["inherit"]);
 }
 
 #[test]
