@@ -118,11 +118,12 @@ impl OwnEntry {
             }
             (Addition::Items(items), Some(Value::Array(list))) => {
                 // The last of equal items goes, because skillcar's were added at the end.
-                let before = list.len();
+                let (before, changed) = (list.len(), lacking(list, items));
                 list.reverse();
                 let mut is_unmatched = unmatched(list, items).into_iter();
                 list.retain(|_| is_unmatched.next() == Some(true));
                 list.reverse();
+                changed.into_iter().for_each(|group| take_from_groups(list, group));
                 before - list.len()
             }
             (Addition::Text(text), Some(Value::String(string))) => {
@@ -139,6 +140,14 @@ impl OwnEntry {
             }
         }
         found
+    }
+}
+
+/// The user may add a hook of their own to skillcar's `group`. That group stays, without skillcar's hooks.
+fn take_from_groups(groups: &mut [Value], group: &Value) {
+    let Some(own) = group["hooks"].as_array() else { return };
+    for hooks in groups.iter_mut().filter_map(|group| group.get_mut("hooks")?.as_array_mut()) {
+        hooks.retain(|hook| !own.contains(hook));
     }
 }
 

@@ -103,7 +103,9 @@ fn replace_listing(plan: &mut Plan, site: &Site, skills: &[(&str, &str, &Path)])
     let inherited =
         user[INSTRUCTIONS].as_str().filter(|_| project.get(INSTRUCTIONS).is_none()).unwrap_or_default();
     let entries = [
-        Entry::text(&[INSTRUCTIONS], format!("{inherited}\n\n{}", listing(skills))),
+        // These are two entries, so that the listing is still skillcar's once the user has edited the rest.
+        Entry::text(&[INSTRUCTIONS], inherited.to_owned()),
+        Entry::text(&[INSTRUCTIONS], format!("\n\n{}", listing(skills))),
         Entry::members(&["skills"], [("include_instructions", false)]),
     ];
     plan.edit(path, Format::Toml, entries);

@@ -92,6 +92,32 @@ fn a_file_that_does_not_parse_is_a_gap_and_the_other_agents_are_synced() {
 }
 
 #[test]
+fn a_hook_that_the_user_adds_beside_skillcars_is_all_that_stays() {
+    let world = furnished();
+    world.ok("connect claude");
+    let (mut settings, mine) = (document(&world, CLAUDE), json!({"type": "command", "command": "mine"}));
+    settings["hooks"]["SessionStart"][0]["hooks"].as_array_mut().unwrap().push(mine.clone());
+    world.write(CLAUDE, settings.to_string());
+    world.ok("sync");
+    assert_eq!(world.read(CLAUDE).matches("\"start\"").count(), 1);
+    world.ok("disconnect");
+    assert_eq!(document(&world, CLAUDE), json!({"hooks": {"SessionStart": [{"hooks": [mine]}]}}));
+}
+
+#[test]
+fn codexs_listing_is_kept_up_after_the_user_edits_the_instructions_above_it() {
+    let world = furnished();
+    world.write(CODEX_USER, format!("developer_instructions = 'Be brief.'\n{}", world.read(CODEX_USER)));
+    world.ok("connect codex");
+    world.ok("disable pdf");
+    world.write(CODEX, world.read(CODEX).replace("Be brief.", "Be very brief."));
+    world.ok("disable lint");
+    assert!(!world.read(CODEX).contains("lint"));
+    world.ok("disconnect");
+    assert_eq!(document(&world, CODEX), json!({"developer_instructions": "Be very brief."}));
+}
+
+#[test]
 fn a_disconnect_that_a_broken_file_stops_can_be_finished_later() {
     let world = furnished();
     let before = tree(&world, &["app"]);
