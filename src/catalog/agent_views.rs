@@ -1,6 +1,6 @@
 //! Joins the catalog's skills to the agents' views of them.
 
-use super::{Catalog, ExtensionInput, Namespace, Owner, SkillView};
+use super::{Catalog, ExtensionInput, Namespace, Owner, RuledName, SkillView};
 use crate::agents::{Exclusion, Offer, Setup, ShareInputs};
 use crate::model::agent::AgentId;
 use crate::model::entries::SkillKey;
@@ -58,18 +58,18 @@ impl<'a> SkillView<'a> {
 
 impl Catalog {
     /// The namespace in which the catalog has the skill that an agent offers.
-    pub fn namespace_of(&self, offer: &Offer) -> Option<&Namespace> {
+    fn namespace_of(&self, offer: &Offer) -> Option<&Namespace> {
         match &offer.plugin {
             Some(plugin) => Some(self.extension(&plugin.name).ok()?.0),
             None => self.namespace(None),
         }
     }
 
-    /// Why the rules have the name of this offer off, whatever its file holds.
-    pub fn why_name_is_off(&self, offer: &Offer) -> Option<Reason> {
+    /// The name of an agent's file, to which the rules apply whatever the file holds.
+    pub fn name_of<'a>(&'a self, offer: &'a Offer) -> Option<RuledName<'a>> {
         let namespace = self.namespace_of(offer)?;
         let key = SkillKey { namespace: namespace.label_key.as_deref(), name: &offer.file.key };
-        namespace.rules.decide(DecisionInputs { key, is_untrusted: false }).disabled_reason()
+        Some(RuledName { namespace, inputs: DecisionInputs { key, is_untrusted: false } })
     }
 
     /// The skill for which an agent's offer stands, if the catalog has one.

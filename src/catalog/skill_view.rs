@@ -37,6 +37,11 @@ impl<'a> RuledName<'a> {
         self.namespace.rules.decide(self.inputs)
     }
 
+    /// The rule that hides this name from the model, if any does.
+    pub fn hiding(self) -> Option<Decision<'a>> {
+        self.namespace.rules.hiding(self.inputs)
+    }
+
     pub fn reference(self) -> String {
         skill::reference(self.namespace.label.as_deref(), self.inputs.key.name)
     }
@@ -102,7 +107,7 @@ impl<'a> SkillView<'a> {
     /// The rule that hides the skill from the model, and the name under which it applied.
     pub fn hidden_from_model(self) -> Option<(RuledName<'a>, Decision<'a>)> {
         let mut names = [self.own_name()].into_iter().chain(self.names_at_link_target());
-        names.find_map(|name| Some((name, name.namespace.rules.hiding(name.inputs)?)))
+        names.find_map(|name| Some((name, name.hiding()?)))
     }
 
     /// The skill's status. If the session serves one agent, that agent's own switches count too.

@@ -21,10 +21,13 @@ pub fn in_step(catalog: &Catalog, agent: AgentId, rows: &mut Vec<Skill>) {
         }
     }
     let unknown = catalog.agents.view(agent).offers.iter().filter(|offer| catalog.skill_of(offer).is_none());
-    let off_by_name: HashMap<_, _> =
-        unknown.filter_map(|offer| Some((&*offer.path, catalog.why_name_is_off(offer)?))).collect();
+    let names: HashMap<_, _> =
+        unknown.filter_map(|offer| Some((&*offer.path, catalog.name_of(offer)?))).collect();
     for row in rows.iter_mut() {
-        row.disabled_reason = row.disabled_reason.or(off_by_name.get(Path::new(&row.path)).copied());
+        if let Some(name) = names.get(Path::new(&row.path)) {
+            row.disabled_reason = row.disabled_reason.or(name.decision().disabled_reason());
+            row.model_invocable &= name.hiding().is_none();
+        }
         row.enabled = row.disabled_reason.is_none();
     }
     rows.extend(views::missing(catalog, agent).map(|skill| Skill {

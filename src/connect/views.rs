@@ -50,7 +50,7 @@ pub fn difference(catalog: &Catalog, agent: AgentId) -> Result<(Difference, Vec<
     for offer in offered(view) {
         let native = native_skill(offer);
         let known = catalog.skill_of(offer);
-        if let Some(restricted) = known.is_none().then(|| off_by_name(catalog, offer)).flatten() {
+        if let Some(restricted) = known.is_none().then(|| restricted_by_name(catalog, offer)).flatten() {
             difference.restricted.push(restricted);
             continue;
         }
@@ -69,7 +69,7 @@ pub fn difference(catalog: &Catalog, agent: AgentId) -> Result<(Difference, Vec<
         difference.kept.push(native);
     }
     let broken = view.broken.iter().filter(|offer| is_offered(offer));
-    difference.restricted.extend(broken.filter_map(|offer| off_by_name(catalog, offer)));
+    difference.restricted.extend(broken.filter_map(|offer| restricted_by_name(catalog, offer)));
     if !setup.trusted {
         gaps.push(Gap::imposed(
             "The agent ignores this workspace's settings until you tell it to trust the folder.",
@@ -99,7 +99,7 @@ pub fn restricted(catalog: &Catalog, agent: AgentId) -> impl Iterator<Item = Ski
 pub fn are_natives_off(catalog: &Catalog, agent: AgentId, is_wanted: impl Fn(&str) -> bool) -> Option<bool> {
     let is_off = |offer| match catalog.skill_of(offer) {
         Some(skill) => restriction(skill, offer, agent) == Some(Restriction::Off),
-        None => catalog.why_name_is_off(offer).is_some(),
+        None => restricted_by_name(catalog, offer).is_some_and(|it| it.to == Restriction::Off),
     };
     let View { offers, broken } = catalog.agents.view(agent);
     let named = offers.iter().chain(broken).filter(|offer| is_offered(offer) && is_wanted(&offer.name));
@@ -146,10 +146,14 @@ fn restriction(skill: SkillView<'_>, offer: &Offer, agent: AgentId) -> Option<Re
 
 /// The agent may load a file that is no skill of the catalog: a broken one, or one in a plugin for which
 /// a clone was added. The switch of its name still holds.
-fn off_by_name(catalog: &Catalog, offer: &Offer) -> Option<Restricted> {
-    let namespace = catalog.namespace_of(offer).filter(|_| catalog.why_name_is_off(offer).is_some())?;
+fn restricted_by_name(catalog: &Catalog, offer: &Offer) -> Option<Restricted> {
+    let name = catalog.name_of(offer)?;
+    let to = match name.decision().disabled_reason() {
+        Some(_) => Restriction::Off,
+        None => name.hiding().map(|_| Restriction::UserOnly)?,
+    };
     let skill = Skill {
-        namespace: namespace.label.clone(),
+        namespace: name.namespace.label.clone(),
         name: offer.file.key.clone(),
         description: Arc::default(),
         file: offer.file.real.clone(),
@@ -158,9 +162,9 @@ fn off_by_name(catalog: &Catalog, offer: &Offer) -> Option<Restricted> {
         plugin_root: None,
         workspace: catalog.inputs.options.origin.clone(),
         model_invocable: false,
-        user_invocable: false,
+        user_invocable: to == Restriction::UserOnly,
     };
-    Some(Restricted { native: native_skill(offer), skill, to: Restriction::Off })
+    Some(Restricted { native: native_skill(offer), skill, to })
 }
 
 fn shared_skill(skill: SkillView<'_>, agent: AgentId) -> Skill {

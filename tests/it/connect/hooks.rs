@@ -121,15 +121,19 @@ fn a_hand_edit_stops_a_skill_before_any_sync() {
 }
 
 #[test]
-fn a_skill_that_is_off_stays_off_in_the_agent_while_its_file_is_broken() {
+fn a_skill_stays_restricted_in_the_agent_while_its_file_is_broken() {
     let world = furnished();
     world.ok("connect claude");
     world.ok("disable pdf");
+    world.ok("disable --model lint");
     for name in ["pdf", "lint"] {
         world.write(&format!("home/.claude/skills/{name}/SKILL.md"), b"---\ndescription: caf\xe9\n---\n");
     }
     world.ok("sync");
-    assert_eq!(document(&world, CLAUDE)["skillOverrides"], json!({"pdf": "off"}));
+    assert_eq!(
+        document(&world, CLAUDE)["skillOverrides"],
+        json!({"pdf": "off", "lint": "user-invocable-only"})
+    );
     assert!(is_stopped(&world, "claude", "pdf") && !is_stopped(&world, "claude", "lint"));
 }
 
