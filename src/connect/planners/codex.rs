@@ -99,12 +99,11 @@ fn replace_listing(plan: &mut Plan, site: &Site, skills: &[(&str, &str, &Path)])
     if wants_listing == Some(false) {
         return;
     }
-    // The workspace's instructions replace the user's, so those are repeated.
-    let inherited =
-        user[INSTRUCTIONS].as_str().filter(|_| project.get(INSTRUCTIONS).is_none()).unwrap_or_default();
+    // The workspace's instructions replace the user's, so those are repeated. They are an entry of their
+    // own, so that an edit makes them the user's and leaves the listing skillcar's.
+    let inherited = user[INSTRUCTIONS].as_str().filter(|_| project.get(INSTRUCTIONS).is_none());
     let entries = [
-        // These are two entries, so that the listing is still skillcar's once the user has edited the rest.
-        Entry::text(&[INSTRUCTIONS], inherited.to_owned()),
+        Entry::members(&[], inherited.map(|text| (INSTRUCTIONS, text))),
         Entry::text(&[INSTRUCTIONS], format!("\n\n{}", listing(skills))),
         Entry::members(&["skills"], [("include_instructions", false)]),
     ];

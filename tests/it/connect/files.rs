@@ -110,11 +110,11 @@ fn codexs_listing_is_kept_up_after_the_user_edits_the_instructions_above_it() {
     world.write(CODEX_USER, format!("developer_instructions = 'Be brief.'\n{}", world.read(CODEX_USER)));
     world.ok("connect codex");
     world.ok("disable pdf");
-    world.write(CODEX, world.read(CODEX).replace("Be brief.", "Be very brief."));
+    world.write(CODEX, world.read(CODEX).replace("Be brief.", "Be brief. Run tests."));
     world.ok("disable lint");
     assert!(!world.read(CODEX).contains("lint"));
     world.ok("disconnect");
-    assert_eq!(document(&world, CODEX), json!({"developer_instructions": "Be very brief."}));
+    assert_eq!(document(&world, CODEX), json!({"developer_instructions": "Be brief. Run tests."}));
 }
 
 #[test]
