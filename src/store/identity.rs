@@ -169,7 +169,8 @@ impl State {
                 return None;
             }
             // A copy takes nothing away, since its original may have moved too.
-            if git::has_original_mark(origin, &mark) && git::read_mark(Path::new(key)) != Some(mark) {
+            if git::read_mark(Path::new(key)).as_ref() != Some(&mark) && git::has_original_mark(origin, &mark)
+            {
                 return Some(Elsewhere::MovedFrom(key));
             }
             return (!has_own).then_some(Elsewhere::SharedWith(key));
