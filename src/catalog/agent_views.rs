@@ -3,7 +3,6 @@
 use super::{Catalog, ExtensionInput, Namespace, Owner, RuledName, SkillView};
 use crate::agents::{Exclusion, Offer, Setup, ShareInputs};
 use crate::model::agent::AgentId;
-use crate::model::entries::SkillKey;
 use crate::model::rules::DecisionInputs;
 use crate::model::skill::{Reason, Status};
 
@@ -68,7 +67,7 @@ impl Catalog {
     /// The name of an agent's file, to which the rules apply whatever the file holds.
     pub fn name_of<'a>(&'a self, offer: &'a Offer) -> Option<RuledName<'a>> {
         let namespace = self.namespace_of(offer)?;
-        let key = SkillKey { namespace: namespace.label_key.as_deref(), name: &offer.file.key };
+        let key = namespace.key_of(&offer.file.key);
         Some(RuledName { namespace, inputs: DecisionInputs { key, is_untrusted: false } })
     }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::inputs::ExtensionInput;
 use crate::discovery::{Scan, Source};
+use crate::model::entries::SkillKey;
 use crate::model::root::Root;
 use crate::model::rules::Rules;
 use crate::model::skill::{Reason, SkillSource};
@@ -63,6 +64,11 @@ pub struct Namespace {
 }
 
 impl Namespace {
+    /// What entries are matched against for the skill that has the key `name` here.
+    pub fn key_of<'a>(&'a self, name: &'a str) -> SkillKey<'a> {
+        SkillKey { namespace: self.label_key.as_deref(), name }
+    }
+
     /// Says that a root holds this extension's name, if one does.
     pub fn describe_clash(&self) -> Option<String> {
         let root = self.taken_by.as_ref()?;

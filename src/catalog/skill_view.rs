@@ -8,7 +8,6 @@ use super::{Catalog, Namespace, ScannedSource};
 use crate::discovery::SkillFile;
 use crate::disk;
 use crate::header::Header;
-use crate::model::entries::SkillKey;
 use crate::model::rules::{Decision, DecisionInputs};
 use crate::model::skill::{self, Caller, Reason, Skill, SourceKind, Status};
 use crate::text::tokens;
@@ -91,7 +90,7 @@ impl<'a> SkillView<'a> {
     }
 
     fn name_in(self, namespace: &'a Namespace, name: &'a str) -> RuledName<'a> {
-        let key = SkillKey { namespace: namespace.label_key.as_deref(), name };
+        let key = namespace.key_of(name);
         let is_untrusted = self.catalog.is_untrusted(self.source, self.file);
         RuledName { namespace, inputs: DecisionInputs { key, is_untrusted } }
     }

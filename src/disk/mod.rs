@@ -18,7 +18,7 @@ pub use self::confined_dir::{ConfinedDir, FolderIdentity};
 pub use self::lock::WriteLock;
 pub use self::paths::{
     IGNORES_CASE, availability, below, has_exact_name, is_absent, is_link_loop, leave_current_folder,
-    link_target, real_path, symlink_chain,
+    link_target, real_path, resolved, symlink_chain,
 };
 pub use self::read::{
     Encoding, FileFingerprint, ReadError, decode, read_if_present, read_unconfined, retry_while_saving,

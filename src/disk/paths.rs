@@ -70,6 +70,11 @@ pub fn link_target(path: &Path) -> PathBuf {
     symlink_chain(path).pop().unwrap_or_default()
 }
 
+/// The real path of whatever is at `path`, or else where its links lead.
+pub fn resolved(path: &Path) -> PathBuf {
+    real_path(path).unwrap_or_else(|_| link_target(path))
+}
+
 /// Every path whose change would alter what `path` is: each link on the way, and then its end,
 /// which need not exist.
 pub fn symlink_chain(path: &Path) -> Vec<PathBuf> {

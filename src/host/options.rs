@@ -65,8 +65,7 @@ fn session_roots(given: &[SessionRoot], dirs: &AppDirs, origin: &Path) -> Result
 
 /// The path in the param `field`, with its links resolved as far as they lead. It need not exist.
 pub fn resolved_path(dirs: &AppDirs, field: &str, path: &str) -> Result<PathBuf> {
-    let path = dirs.absolute(field, path)?;
-    Ok(disk::real_path(&path).unwrap_or_else(|_| disk::link_target(&path)))
+    Ok(disk::resolved(&dirs.absolute(field, path)?))
 }
 
 /// The names as the catalog compares them. A host may write them with their slash.

@@ -20,7 +20,7 @@ pub struct EditorPath {
 impl EditorPath {
     pub fn of(uri: &Uri) -> Option<Self> {
         let given = uri::to_path(uri)?;
-        Some(Self { real: disk::real_path(&given).unwrap_or_else(|_| disk::link_target(&given)), given })
+        Some(Self { real: disk::resolved(&given), given })
     }
 
     pub fn is_in(&self, folder: &Path) -> bool {

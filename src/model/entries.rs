@@ -170,6 +170,10 @@ impl EntryList {
         self.about(skill).filter(move |entry| !entry.is_exception && (entry.is_reference() || !*is_excepted))
     }
 
+    pub fn holds(&self, skill: SkillKey<'_>) -> bool {
+        self.matching(skill).next().is_some()
+    }
+
     /// The names that the two lists may treat differently, or `None` if any name may be.
     pub(super) fn names_differing_from<'a>(&'a self, other: &'a Self) -> Option<Vec<&'a str>> {
         let names = self.exact.keys().chain(other.exact.keys());
@@ -203,8 +207,7 @@ mod tests {
     fn an_exception_cancels_names_and_patterns_but_no_reference() {
         let holds = |entries: &[&str]| {
             let list: EntryList = entries.iter().collect();
-            ["pdf", "ship"]
-                .map(|name| list.matching(SkillKey { namespace: Some("api"), name }).next().is_some())
+            ["pdf", "ship"].map(|name| list.holds(SkillKey { namespace: Some("api"), name }))
         };
         assert_eq!(holds(&["api:*", "pdf", "! /API:pdf"]), [false, true]);
         assert_eq!(holds(&["*", "!api:*", "api:pdf"]), [true, false]);

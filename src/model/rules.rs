@@ -91,7 +91,7 @@ impl Rule {
         let (matches, entry) = match &self.matcher {
             Matcher::Every => (true, None),
             Matcher::Untrusted => (skill.is_untrusted, None),
-            Matcher::Unlisted(list) => (list.matching(skill.key).next().is_none(), None),
+            Matcher::Unlisted(list) => (!list.holds(skill.key), None),
             Matcher::Listed(list) if list.is_empty() => (false, None),
             Matcher::Listed(list) => {
                 let entry = list.matching(skill.key).next();

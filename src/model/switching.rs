@@ -73,18 +73,20 @@ impl Rules {
     /// Whether the stored lists keep the skill off once `enabled` in `scope` no longer has its reference.
     /// What may pass, such as a profile or an inactive extension, does not count.
     pub fn stays_off_without_own_entry(&self, skill: DecisionInputs<'_>, scope: Scope) -> bool {
-        let mut relies_on: fn(Scope, Scope) -> bool = Scope::relies_on_restriction_in;
+        // Taking back an `enable` leaves no entry behind, whichever scope then keeps the skill off.
+        let mut undoes_enable = false;
         for (rule, _) in self.matching(skill) {
+            let relies_on =
+                |other| scope.relies_on_restriction_in(other) || (undoes_enable && scope.relies_on(other));
             match (&rule.origin, rule.effect) {
                 (Origin::UnreadableSettings(_), _) => return false,
-                // Taking back an `enable` leaves no entry behind.
                 (&Origin::Settings(other, List::Enabled), _)
                     if other == scope && !rule.has_wide_match(skill) =>
                 {
-                    relies_on = Scope::relies_on
+                    undoes_enable = true
                 }
                 (_, Effect::On) => return false,
-                (origin, Effect::Off(_)) if origin.scope().is_some_and(|other| relies_on(scope, other)) => {
+                (origin, Effect::Off(_)) if origin.scope().is_some_and(relies_on) => {
                     return true;
                 }
                 (Origin::Manifest, _) => return scope == Scope::Personal,

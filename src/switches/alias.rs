@@ -58,8 +58,7 @@ pub fn keep_shared_restrictions(
     };
     let edit_of = |list| {
         let entries = lists.get(list);
-        let holds =
-            |label, name| entries.matching(SkillKey { namespace: Some(label), name }).next().is_some();
+        let holds = |label, name| entries.holds(SkillKey { namespace: Some(label), name });
         let spelt_out = entries.iter().map(Entry::name).filter(|name| !name.contains('*'));
         let mut edit = ListEdit::default();
         for name in BTreeSet::from_iter(spelt_out.chain(names.iter().copied())) {

@@ -70,7 +70,7 @@ impl<'a> Membership<'a> {
 
     /// Dropping the skill's own exception is enough where a name or a pattern then matches it.
     fn join(&self, target: Target<'_>, edit: &mut ListEdit) {
-        if self.entries.matching(target.key()).next().is_some() {
+        if self.entries.holds(target.key()) {
             return;
         }
         let (own, wide): (Vec<_>, Vec<_>) =
@@ -126,8 +126,6 @@ impl<'a> Membership<'a> {
             return !keys.filter(|key| entry.matches(*key)).any(needs_entry);
         }
         let holders = namespaces.iter().filter(|it| self.catalog.find_in(it, entry.name()).file().is_some());
-        !holders
-            .map(|it| SkillKey { namespace: it.label_key.as_deref(), name: entry.name() })
-            .any(needs_entry)
+        !holders.map(|it| it.key_of(entry.name())).any(needs_entry)
     }
 }
